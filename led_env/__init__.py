@@ -1,0 +1,39 @@
+"""The world of Localization via Embodied Dialog: houses, episodes, rules and environments."""
+
+import gymnasium
+
+from led_env.dataset import Split, load_split
+from led_env.episode import Dialog, Episode, read_episodes, write_episodes
+from led_env.errors import InputError
+from led_env.house import House
+from led_env.rules import Exponential, SuccessWithin
+from led_env.scenery import Caption
+
+__all__ = [
+    "Caption",
+    "Dialog",
+    "Episode",
+    "Exponential",
+    "House",
+    "InputError",
+    "Split",
+    "SuccessWithin",
+    "load_split",
+    "read_episodes",
+    "write_episodes",
+]
+
+for _id, _single, _vector in (
+    ("LED-v0", "replay:ReplayEnv", "vector:ReplayVectorEnv"),
+    ("LEDOneShot-v0", "replay:OneShotEnv", "vector:OneShotVectorEnv"),
+    ("LEDLive-v0", "live:LiveEnv", None),
+    ("LEDObserver-v0", "observer:ObserverEnv", None),
+):
+    # The environments check the order of calls themselves, which is cheaper than a wrapper.
+    gymnasium.register(
+        _id,
+        entry_point=f"led_env.envs.{_single}",
+        vector_entry_point=_vector and f"led_env.envs.{_vector}",
+        order_enforce=False,
+        disable_env_checker=True,
+    )

@@ -1,0 +1,130 @@
+"""Views of a house's mesh, rendered by habitat-sim."""
+
+import math
+import os
+import subprocess
+import sys
+import threading
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from led_env.errors import InputError
+from led_env.files import PathLike
+from led_env.house import House
+
+Setup = tuple[str, int, int, float, int]  # mesh, width, height, horizontal field of view in degrees, GPU
+
+
+def habitat_pose(position: ArrayLike, heading: float, elevation: float) -> tuple[list[float], list[float]]:
+    """A Matterport pose as Habitat's position and rotation (w, x, y, z): rotY(-heading) * rotX(elevation)."""
+    x, y, z = np.asarray(position, dtype=float).tolist()
+    cos_h, sin_h = math.cos(-heading / 2), math.sin(-heading / 2)
+    cos_e, sin_e = math.cos(elevation / 2), math.sin(elevation / 2)
+    return [x, z, -y], [cos_h * cos_e, cos_h * sin_e, sin_h * cos_e, -sin_h * sin_e]
+
+
+class HabitatCamera:
+    """Renders `<folder>/<house>/<house>.glb`, a mesh with z up.
+
+    habitat-sim aborts with two simulators, or from a second thread, and hangs in a forked child.
+    So all cameras share one simulator, which only the thread that made it may use.
+    """
+
+    def __init__(
+        self, folder: PathLike, width: int = 640, height: int = 480, vfov: float = math.pi / 3, gpu: int = 0
+    ) -> None:
+        if find_spec("habitat_sim") is None:
+            raise ModuleNotFoundError(
+                "habitat-sim is not installed, and is not on PyPI; run "
+                "`conda install habitat-sim headless -c conda-forge -c aihabitat`, or build it from source",
+                name="habitat_sim",
+            )
+        self.folder, self.width, self.height, self.vfov, self.gpu = Path(folder), width, height, vfov, gpu
+
+    def render(self, house: House, node: int, heading: float, elevation: float) -> NDArray[np.uint8]:
+        mesh = self.folder / house.id / f"{house.id}.glb"
+        if not mesh.is_file():
+            raise InputError(f"{mesh}: no such mesh; the folder should hold <house>/<house>.glb")
+        hfov = math.degrees(2 * math.atan(math.tan(self.vfov / 2) * self.width / self.height))
+        pose = habitat_pose(house.positions[node], heading, elevation)
+        return _simulator().render((str(mesh), self.width, self.height, hfov, self.gpu), *pose)
+
+
+class _Simulator:
+    def __init__(self) -> None:
+        self._owner = os.getpid(), threading.get_ident()
+        self._simulator: Any = None
+        self._setup: Setup | None = None
+
+    def render(self, setup: Setup, position: list[float], rotation: list[float]) -> NDArray[np.uint8]:
+        if self._owner != (os.getpid(), threading.get_ident()):
+            raise InputError(
+                'habitat-sim renders from one thread of one process; use context="spawn" for workers'
+            )
+        if setup != self._setup:
+            self._load(setup)
+        agent = self._simulator.get_agent(0)
+        state = agent.get_state()
+        w, x, y, z = rotation
+        state.position, state.rotation = np.array(position, dtype=np.float32), np.array([x, y, z, w])
+        agent.set_state(state)
+        return np.array(self._simulator.get_sensor_observations()["rgb"][..., :3])
+
+    def _load(self, setup: Setup) -> None:
+        if self._simulator is None:
+            _probe(setup)
+        elif self._setup is None or self._setup[1:] != setup[1:]:
+            self._simulator.close()  # `reconfigure` is for a change of scene, not of sensor
+            self._simulator = None
+        self._setup = None
+        try:
+            if self._simulator is None:
+                self._simulator = _open(setup)
+            else:
+                self._simulator.reconfigure(_configuration(setup))
+        except AssertionError:
+            raise InputError(f"{setup[0]}: habitat-sim cannot read this mesh; fetch it again") from None
+        self._setup = setup
+
+
+_simulator = cache(_Simulator)
+
+
+def _probe(setup: Setup) -> None:
+    """Without a device to render on, habitat-sim exits the process. Let that be another process."""
+    script = f"from {__name__} import _open; _open({setup!r}).close()"
+    trial = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, errors="replace")
+    if trial.returncode:
+        cause = trial.stderr.strip().rpartition("\n")[2]
+        raise InputError(
+            f"{setup[0]}: habitat-sim cannot render this ({cause}); it needs a whole mesh and a GPU"
+        )
+
+
+def _open(setup: Setup) -> Any:
+    configuration = _configuration(setup)
+    import habitat_sim
+
+    return habitat_sim.Simulator(configuration)
+
+
+def _configuration(setup: Setup) -> Any:
+    os.environ.setdefault("MAGNUM_LOG", "quiet")
+    os.environ.setdefault("HABITAT_SIM_LOG", "quiet")
+    import habitat_sim
+
+    mesh, width, height, hfov, gpu = setup
+    scene = habitat_sim.SimulatorConfiguration()
+    scene.scene_id, scene.enable_physics, scene.gpu_device_id = mesh, False, gpu
+    sensor = habitat_sim.CameraSensorSpec()
+    sensor.uuid, sensor.sensor_type = "rgb", habitat_sim.SensorType.COLOR
+    sensor.resolution, sensor.hfov = [height, width], hfov
+    sensor.position = [0.0, 0.0, 0.0]  # nodes are camera positions already
+    agent = habitat_sim.agent.AgentConfiguration()
+    agent.sensor_specifications = [sensor]
+    return habitat_sim.Configuration(scene, [agent])

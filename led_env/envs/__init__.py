@@ -1,0 +1,1 @@
+"""The Gymnasium environments. Make them by id, with `gymnasium.make`."""

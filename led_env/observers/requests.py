@@ -1,0 +1,89 @@
+"""What a Locator's message asks for."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from led_env.observers.lexicon import ROOMS, Mention, mentions
+
+
+class Ask(Enum):
+    ROOM = auto()
+    DESCRIBE = auto()
+    NEXT_TO = auto()
+    FLOOR = auto()
+    COLOUR = auto()
+    IS_THERE = auto()
+    IS_NEAR = auto()
+    GO_TO = auto()
+    GO_UP = auto()
+    GO_DOWN = auto()
+    LEAVE = auto()
+
+
+class Request(NamedTuple):
+    ask: Ask
+    about: Mention | None = None
+
+
+_GO = r"(?<!you )(?<!that )(?<!they )(?<!stairs )\b(go|move|walk|head|step|stand|come|get|find|climb|take)\b"
+_NEAR = r"\b(next to|near|nearest|close to|closer|closest|beside|by|in front of|standing (on|at|in))\b"
+_YES_NO = (
+    r"^(is|are|do|does|any|can you see|you see)\b|\b(is there|are there|is it|is the|do you see|are you)\b"
+)
+
+# The first that matches a sentence wins. A rule marked True needs a thing or room to be named.
+_RULES = [
+    (re.compile(pattern), ask, needs_subject)
+    for pattern, ask, needs_subject in (
+        (rf"{_GO} (back |to the )?(upstairs|up\b)", Ask.GO_UP, False),
+        (rf"{_GO} (back |to the )?(downstairs|down\b(?! the hall))", Ask.GO_DOWN, False),
+        (rf"^(leave|exit)\b|\b(leave|exit) (the|that|this)|{_GO} (out\b|outside|(in)?to (another|the next))", Ask.LEAVE, False),
+        (rf"{_GO} (\w+ ){{0,2}}(to|towards?|into|in|by|near|at|on|next|beside|between|a|the)\b", Ask.GO_TO, True),
+        (r"\b(what|which) (floor|level|story)\b(?! colou?r)|\b(upstairs|downstairs)\b", Ask.FLOOR, False),
+        (r"\b(first|second|third|top|bottom|ground|upper|lower|main|1st|2nd|3rd) (floor|level|story)", Ask.FLOOR, False),
+        (r"\bwhat\b.*\bcolou?r|^colou?rs?\b|\b(floor colou?r|made of)|what (kind|type) of floor", Ask.COLOUR, True),
+        (r"\b(what|which) (\w+ of )?(a )?(room|area|place)\b(?! of)|\b(inside|indoors) or\b", Ask.ROOM, False),
+        (rf"\bwhere\b.*\b(stand\w*|exact\w*|relation|room|there|at in|in the)\b|\bwhat\b.*{_NEAR}(?! you)", Ask.NEXT_TO, False),
+        (r"\b(which|what) (side|part|end|corner)\b|\b(exact|your) (position|location|spot)\b", Ask.NEXT_TO, False),
+        (r"\bwhere\b.*\b(you|u|ya|at)\b|\bdescri|\btell me\b|\b(any|some)thing\b|\belse\b|\bsurround", Ask.DESCRIBE, False),
+        (r"\bwhat\b.*\b(see|seeing|around|near|nearby|furniture|objects?|look|in the room|in there)\b", Ask.DESCRIBE, False),
+        (r"\bwhat\b.*\bcolou?r|\b(more|other|any) (details?|info\w*|features|objects)\b", Ask.DESCRIBE, False),
+        (r"\b(how many|what|which|where|why| or )\b", None, False),
+        (rf"\b(are you|you are|youre)\b.*{_NEAR}", Ask.IS_NEAR, True),
+        (rf"{_YES_NO}|\?$", Ask.IS_THERE, True),
+    )
+]  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def understand(message: str) -> tuple[Request, ...]:
+    """The requests in a message, in order. None at all means that it was not understood."""
+    requests = []
+    for written in re.findall(r"[^.?!\n]+\??", message.lower()):
+        sentence = re.sub(
+            r"\b(can|could|would|will) (you|u)( maybe| please| just)? (?!see)", "", " ".join(written.split())
+        )
+        sentence = sentence.replace("'", "").replace("\u2019", "")
+        # "Go to the bed and tell me what you see" is two requests.
+        for clause in re.split(r",? (?:and|then) (?=what|where|tell|describe|go|stand)", sentence):
+            if request := _request(clause[-300:]):
+                requests.append(request)
+    return tuple(dict.fromkeys(requests))
+
+
+def _request(clause: str) -> Request | None:
+    for pattern, ask, needs_subject in _RULES:
+        match = pattern.search(clause)
+        if not match:
+            continue
+        if ask is None:
+            return None
+        if not needs_subject:
+            return Request(ask)
+        named = mentions(clause[match.start() :]) or mentions(clause)
+        if named:
+            in_room = ask is Ask.IS_NEAR and named[0].name in ROOMS
+            return Request(Ask.IS_THERE if in_room else ask, named[0])
+    return None
