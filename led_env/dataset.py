@@ -35,7 +35,6 @@ class Source(Protocol):
 
 
 Data = PathLike | House | Iterable[House] | None
-SplitName = PathLike | Iterable[Episode]
 HouseFilter = str | Iterable[str] | None
 
 
@@ -151,12 +150,17 @@ class Split:
                 )
 
 
+SplitName = PathLike | Iterable[Episode] | Split
+
+
 def load_split(data: Data = None, split: SplitName = DEFAULT_SPLIT, houses: HouseFilter = None) -> Split:
     """Load episodes.
 
     `data` is a folder, `House`s, or None for the built-in houses. `split` is a split's name, an
-    episode file, or `Episode`s. `houses` keeps the episodes of those houses alone.
+    episode file, `Episode`s, or a `Split`, which is returned as it is. `houses` keeps the episodes of those houses alone.
     """
+    if isinstance(split, Split):
+        return split
     source = open_source(data)
     available = Houses.select(source, houses)
     name, origin, episodes = _episodes(source, split)
@@ -179,7 +183,7 @@ def load_split(data: Data = None, split: SplitName = DEFAULT_SPLIT, houses: Hous
     return Split(name, origin, episodes, Houses(source, {episode.house_id for episode in episodes}))
 
 
-def _episodes(source: Source, split: SplitName) -> tuple[str, str, list[Episode]]:
+def _episodes(source: Source, split: PathLike | Iterable[Episode]) -> tuple[str, str, list[Episode]]:
     if not isinstance(split, str | os.PathLike):
         return "episodes", "the given episodes", list(split)
     for name in SPLITS:

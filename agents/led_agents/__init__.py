@@ -1,0 +1,21 @@
+"""Locators, their networks and node features. Torch is imported only when a network is loaded."""
+
+from led_agents.checks import check_locator, check_observer
+from led_agents.loading import load_locator
+from led_agents.locators.active import ActiveLocator
+from led_agents.locators.chat import ChatLocator, ChatObserver, TransformersChat
+from led_agents.locators.scoring import Locator, ScoringLocator
+from led_agents.locators.stopping import StopWhenSure
+
+__all__ = [
+    "ActiveLocator",
+    "ChatLocator",
+    "ChatObserver",
+    "Locator",
+    "ScoringLocator",
+    "StopWhenSure",
+    "TransformersChat",
+    "check_locator",
+    "check_observer",
+    "load_locator",
+]

@@ -1,0 +1,97 @@
+"""Conformance checks for users' own agents. Each raises `InputError`, saying what is wrong."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from led_agents.locators.scoring import as_locator, beliefs
+from led_env import Episode, InputError, load_split
+from led_env.dataset import DEFAULT_SPLIT, Data, SplitName
+from led_env.envs.base import BaseEnv
+from led_env.envs.live import LiveEnv
+from led_env.envs.replay import ReplayEnv
+
+_MESSAGES = ("Where are you?", "Go to the door.", "", "\u4f60\u5728\u54ea\u91cc? \U0001f3e0", "What color is the floor?")
+
+
+def check_locator(
+    locator: Any, data: Data = None, split: SplitName = DEFAULT_SPLIT, episodes: int = 10, live: bool = False
+) -> None:
+    """Play some episodes, and check `act` and whichever of `probabilities` and `act_batch` it has."""
+    if isinstance(locator, type):
+        raise InputError(f"pass a Locator, not its class: check_locator({locator.__name__}())")
+    agent: Any = as_locator(locator)
+    loaded = load_split(data, split)
+    largest = max(345, *map(len, loaded.houses))
+    # Real dialogs hold any text, and may end on a question.
+    odd = Episode("odd text", loaded.episodes[0].house_id, _MESSAGES)
+    chosen = [*loaded.episodes[:: max(1, len(loaded.episodes) // episodes)][:episodes], odd]
+    env = (LiveEnv if live else ReplayEnv)(data, chosen, max_nodes=largest)
+    for episode in chosen:
+        if hasattr(agent, "reset"):
+            agent.reset()
+        obs, _ = env.reset(seed=0, options={"episode_id": episode.id})
+        while env.finished is None:
+            where = f"{type(locator).__name__}, in round {obs['round']} of episode {episode.id!r}"
+            given = copy.deepcopy(obs)
+            action = _call(f"{where}: act(obs, house)", agent.act, given, env.house)
+            if any(not np.array_equal(given.get(key), value) for key, value in obs.items()):
+                raise InputError(f"{where}: act changed its observation; work on a copy")
+            _check_action(f"{where}: act", action, obs, env, live)
+            _call(f"{where}: probabilities(dialog, house)", beliefs, agent, [obs["dialog"]], env.house)
+            if hasattr(agent, "act_batch") and not live:
+                _check_batch(f"{where}: act_batch", agent, obs, env)
+            obs = env.step(action)[0]
+
+
+def _check_action(where: str, action: Any, obs: dict[str, Any], env: BaseEnv, live: bool) -> None:
+    mask, nodes = obs["action_mask"], len(env.house)
+    if isinstance(action, str):
+        if not live:
+            raise InputError(f"{where} returned text, which only LEDLive-v0 takes; check it with live=True")
+        action = len(mask) - 1
+    if isinstance(action, bool) or not isinstance(action, int | np.integer):
+        raise InputError(f"{where} returned {action!r}, a {type(action).__name__}; return a node's index as an int")
+    if action == len(mask) - 1 and not mask[-1]:
+        raise InputError(f"{where} wants another round when none is left; guess when obs['action_mask'][-1] is 0")
+    if action != len(mask) - 1 and not 0 <= action < nodes:
+        raise InputError(f"{where} returned {action}, but house {env.house.id} has nodes 0 to {nodes - 1}")
+
+
+def _check_batch(where: str, agent: Any, obs: dict[str, Any], env: BaseEnv) -> None:
+    batch = {key: (value, value) if key == "dialog" else np.array([value, value]) for key, value in obs.items()}
+    actions = np.asarray(_call(f"{where}(obs, houses)", agent.act_batch, batch, env.houses))
+    if actions.shape != (2,):
+        raise InputError(f"{where} returned shape {actions.shape} for 2 environments; return an action for each")
+    _check_action(where, actions[0], obs, env, live=False)
+
+
+def check_observer(observer: Any, data: Data = None, split: SplitName | None = DEFAULT_SPLIT, episodes: int = 5) -> None:
+    """Play some games, and check that it steps only through exits, replies, and is fixed by `reset(seed)`."""
+    name = type(observer).__name__
+    if isinstance(observer, type) or not callable(getattr(observer, "act", None)):
+        raise InputError(f"{observer!r} is no Observer; pass an object with act(dialog, view)")
+    env = LiveEnv(data, split, observer=observer, max_nodes=10_000)
+
+    def play(seed: int) -> Episode:
+        _call(f"{name}.reset(seed)", lambda: env.reset(seed=seed))
+        for message in _MESSAGES:
+            _call(f"{name}.act(dialog, view), told {message!r},", env.step, message)
+        return env.game.episode
+
+    for seed in range(episodes):
+        played = play(seed)
+        if all(len(viewpoints) > env.settings.max_steps for viewpoints in played.walk):
+            raise InputError(f"{name} walks until its steps run out, in every round; return a string to reply")
+        if hasattr(observer, "reset") and play(seed) != played:
+            raise InputError(f"{name} played two different games from one seed; draw its chances from reset's seed")
+
+
+def _call(where: str, function: Any, *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{where} raised {type(error).__name__}: {error}") from error

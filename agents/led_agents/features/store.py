@@ -1,0 +1,86 @@
+"""A folder of features: `manifest.json`, and a safetensors file for each viewpoint."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+import msgspec
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from led_agents.features.regions import FeatureKind, Panorama, Regions
+from led_env import House, InputError
+from led_env.files import PathLike, atomic, check_version, read_json, write_json
+
+FORMAT_VERSION = 1
+
+
+class _Manifest(msgspec.Struct):
+    format_version: int
+    features: FeatureKind
+    origin: str = ""
+
+
+class FeatureStore:
+    """One file a viewpoint keeps writing to constant memory, and lets it stop and resume anywhere."""
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+        path = self.folder / "manifest.json"
+        if not path.is_file():
+            raise InputError(f"{folder}: not a feature store; make one with `led data import features` or `extract`")
+        manifest = read_json(path, _Manifest)
+        check_version(path, manifest.format_version, FORMAT_VERSION)
+        self.kind, self.origin = manifest.features, manifest.origin
+
+    @classmethod
+    def create(cls, folder: PathLike, kind: FeatureKind, origin: str = "") -> FeatureStore:
+        """A new store, or the one already there if the same thing made it."""
+        path = Path(folder) / "manifest.json"
+        if not path.exists():
+            write_json(path, _Manifest(FORMAT_VERSION, kind, origin))
+        store = cls(folder)
+        if (store.kind, store.origin) != (kind, origin):
+            raise InputError(f"{folder} holds {store.kind} {store.origin}, not {kind} {origin}; choose another folder")
+        return store
+
+    def _path(self, house_id: str, viewpoint_id: str) -> Path:
+        # Ids come from files, and must not be able to name another folder.
+        house, viewpoint = (quote(name, safe="").replace(".", "%2E") or "%" for name in (house_id, viewpoint_id))
+        return self.folder / house / f"{viewpoint}.safetensors"
+
+    def has(self, house_id: str, viewpoint_id: str) -> bool:
+        return self._path(house_id, viewpoint_id).exists()
+
+    def put(self, house_id: str, viewpoint_id: str, panorama: Panorama) -> None:
+        where = f"viewpoint {viewpoint_id} of house {house_id}"
+        count = len(panorama.features)
+        shapes = {"features": self.kind.width, "geometry": 11, "classes": self.kind.num_classes}
+        arrays = {}
+        for name, array in panorama._asdict().items():
+            if shapes[name]:
+                if np.shape(array) != (count, shapes[name]):
+                    raise InputError(f"{where}: {name} have shape {np.shape(array)}, not {(count, shapes[name])} as the rest")
+                if not np.isfinite(array).all():
+                    raise InputError(f"{where}: {name} are not all finite; make them again")
+                arrays[name] = np.ascontiguousarray(array, dtype=np.float32)
+        with atomic(self._path(house_id, viewpoint_id)) as scratch:
+            scratch.write_bytes(save(arrays))
+
+    def get(self, house_id: str, viewpoint_id: str, classes: bool = True) -> Panorama:
+        path = self._path(house_id, viewpoint_id)
+        if not path.exists():
+            raise InputError(f"{self.folder}: no features for viewpoint {viewpoint_id} of house {house_id}; import or extract them")
+        names = Panorama._fields[: 3 if classes and self.kind.num_classes else 2]
+        try:
+            with safe_open(path, "numpy") as file:
+                return Panorama(*map(file.get_tensor, names))
+        except SafetensorError as error:
+            raise InputError(f"{path}: damaged ({error}); delete it, and import or extract again") from None
+
+    def regions(self, house: House, nodes: Sequence[int] | None = None, classes: bool = False) -> Regions:
+        wanted = range(len(house)) if nodes is None else nodes
+        return Regions.of([self.get(house.id, house.viewpoint_ids[node], classes) for node in wanted])

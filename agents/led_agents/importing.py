@@ -1,0 +1,31 @@
+"""Users' own classes, named as `module:Name`."""
+
+import importlib
+import sys
+from functools import reduce
+from typing import Any
+
+from led_env import InputError
+
+
+def import_object(path: str) -> Any:
+    module_name, _, name = path.partition(":")
+    if not all(part.isidentifier() for part in (*module_name.split("."), *name.split("."))):
+        raise InputError(f"{path!r} is not an import path; write it as my_module:MyClass")
+    # As `python -m` would find it. Last, so that it shadows nothing.
+    if "" not in sys.path:
+        sys.path.append("")
+    try:
+        module = importlib.import_module(module_name)
+    except (ImportError, SyntaxError) as error:
+        raise InputError(f"cannot import {path}: {error}; run from its folder, or install it") from None
+    try:
+        return reduce(getattr, name.split("."), module)
+    except AttributeError:
+        raise InputError(f"cannot import {path}: module {module_name} has no {name}") from None
+
+
+def make_object(path: str) -> Any:
+    """The named object; a class or a function is called, with no arguments."""
+    found = import_object(path)
+    return found() if isinstance(found, type) or not (hasattr(found, "act") or hasattr(found, "scores")) and callable(found) else found

@@ -1,0 +1,1 @@
+"""Locators: who hears the dialog and names a node."""

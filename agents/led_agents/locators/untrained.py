@@ -1,0 +1,48 @@
+"""The paper's baselines that ignore the dialog."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from led_agents.locators.scoring import ScoringLocator
+from led_env import Dialog, House, InputError
+from led_env.errors import import_extra
+from led_env.files import PathLike
+
+
+class RandomLocator(ScoringLocator):
+    description = "a node at random"
+
+    def __init__(self, seed: int | None = 0) -> None:
+        self._random = np.random.default_rng(seed)
+
+    def scores(self, dialog: Dialog, house: House) -> np.ndarray:
+        return np.zeros(len(house))
+
+    def choose(self, probabilities: np.ndarray, allowed: np.ndarray, house: House) -> np.ndarray:
+        return np.array([self._random.choice(np.flatnonzero(row)) for row in allowed])
+
+
+class CenterLocator(ScoringLocator):
+    """The node nearest the centroid of `<meshes>/<house>/<house>.glb`, or without meshes, of the nodes."""
+
+    def __init__(self, meshes: PathLike | None = None) -> None:
+        self.meshes = meshes
+        self.description = f"the node nearest the centroid of the {'mesh' if meshes else 'nodes'}"
+
+    def scores(self, dialog: Dialog, house: House) -> np.ndarray:
+        if self.meshes:
+            centre = _mesh_centroid(Path(self.meshes) / house.id / f"{house.id}.glb")
+        else:
+            centre = house.positions.mean(axis=0)
+        return -np.linalg.norm(house.positions - centre, axis=1)
+
+
+@lru_cache(maxsize=128)
+def _mesh_centroid(path: Path) -> np.ndarray:
+    trimesh = import_extra("trimesh", "mesh")
+    try:
+        return np.asarray(trimesh.load_mesh(path, process=False, skip_materials=True).vertices).mean(axis=0)
+    except (ValueError, IndexError, OSError) as error:
+        raise InputError(f"{path}: not a whole mesh ({error}); fetch it, or use no meshes") from None

@@ -1,0 +1,45 @@
+"""LED-Bert's sizes, and the named presets."""
+
+from led_agents.networks.base import NetworkConfig
+from led_agents.networks.transformer import Stream
+
+
+class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
+    """The defaults are the paper's network."""
+
+    vocab_size: int = 30522
+    feature_size: int = 2048
+    text: Stream = Stream(768, 12, 3072)
+    vision: Stream = Stream(1024, 8, 1024)
+    co_width: int = 1024
+    co_heads: int = 8
+    text_layers: int = 6  # before the first co-attention
+    blocks: int = 6
+    dropout: float = 0.1
+    init_std: float = 0.02
+    pretraining_heads: bool = False
+    num_classes: int = 0  # of the detector; with 0, masked regions predict their features
+
+    # What lets a small network learn on a CPU. The paper has none of these.
+    encoder: Stream | None = None  # the first text layers have this size, and are frozen
+    skip_ids: tuple[int, ...] = ()  # tokens left out after those layers
+    context_metres: tuple[float, ...] = ()  # see `ledbert.panoramas`
+
+    def __post_init__(self) -> None:
+        streams = (self.text, self.vision, self.encoder or self.text, Stream(self.co_width, self.co_heads, 1))
+        if self.blocks < 1 or any(stream.heads < 1 or stream.width % stream.heads for stream in streams):
+            raise ValueError("LED-Bert needs at least one block, and widths that their head counts divide")
+
+
+def _narrow(**sizes: object) -> LedBertConfig:
+    stream = Stream(96, 4, 128)
+    return LedBertConfig(
+        text=stream, vision=stream, co_width=96, co_heads=1, blocks=1, init_std=0.05, context_metres=(2.0, 4.0), **sizes
+    )  # type: ignore[arg-type]
+
+
+PRESETS = {
+    "base": LedBertConfig(),
+    "compact": _narrow(encoder=Stream(384, 12, 1536), text_layers=3),
+    "tiny": _narrow(text_layers=1, max_tokens=192),
+}

@@ -1,0 +1,127 @@
+"""BERT's parts, which both of LED-Bert's streams and its co-attention are made of.
+
+States are (dialogs, nodes, length, width). An axis of size 1 is shared: text before the first
+co-attention has one node, and regions have one dialog. Masks are False at padding, or None.
+"""
+
+from collections.abc import Sequence
+
+import msgspec
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from led_agents.networks.base import pad
+
+NORM_EPSILON = 1e-12
+_REMEMBERED_TOKENS = 3_000_000
+
+
+class Stream(msgspec.Struct, frozen=True):
+    width: int
+    heads: int
+    inner: int
+
+
+class SharedDropout(nn.Dropout):
+    """One mask for all of a dialog's nodes.
+
+    So gradients do not depend on how nodes are chunked, and noise does not tell nodes apart.
+    """
+
+    def forward(self, input: Tensor, shape: Sequence[int] | None = None) -> Tensor:
+        if not (self.training and self.p):
+            return input
+        return input * F.dropout(input.new_ones(shape or (input.shape[0], 1, *input.shape[2:])), self.p)
+
+
+class Attention(nn.Module):
+    """`x` attends to `source`, with a residual and a norm."""
+
+    def __init__(self, width: int, source_width: int, inner: int, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query = nn.Linear(width, inner)
+        self.key_value = nn.Linear(source_width, 2 * inner)
+        self.output = nn.Linear(inner, width)
+        self.norm = nn.LayerNorm(width, eps=NORM_EPSILON)
+        self.dropout = SharedDropout(dropout)
+
+    def forward(self, x: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
+        pairs = max(x.shape[0], source.shape[0]), max(x.shape[1], source.shape[1])
+
+        def by_head(states: Tensor) -> Tensor:
+            return states.expand(*pairs, -1, -1, -1).flatten(0, 1).transpose(1, 2)
+
+        query = self.query(x).unflatten(-1, (self.heads, -1))
+        key, value = self.key_value(source).unflatten(-1, (2, self.heads, -1)).unbind(-3)
+        # Dropping a value drops its attention weight for every query, and keeps the fused kernel.
+        value = self.dropout(value, (value.shape[0], 1, value.shape[2], self.heads, 1))
+        keys_kept = None if mask is None else mask.expand(*pairs, -1).flatten(0, 1)[:, None, None]
+        mixed = F.scaled_dot_product_attention(by_head(query), by_head(key), by_head(value), keys_kept)
+        return self.norm(x + self.dropout(self.output(mixed.transpose(1, 2).flatten(2).unflatten(0, pairs))))
+
+
+class FeedForward(nn.Module):
+    def __init__(self, stream: Stream, dropout: float) -> None:
+        super().__init__()
+        self.up = nn.Linear(stream.width, stream.inner)
+        self.down = nn.Linear(stream.inner, stream.width)
+        self.norm = nn.LayerNorm(stream.width, eps=NORM_EPSILON)
+        self.dropout = SharedDropout(dropout)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.norm(x + self.dropout(self.down(F.gelu(self.up(x)))))
+
+
+class Layer(nn.Module):
+    """A BERT layer. Given the sizes of another stream to attend to, it is half of a co-attention."""
+
+    def __init__(self, stream: Stream, dropout: float, source_width: int = 0, inner: int = 0, heads: int = 0) -> None:
+        super().__init__()
+        width = stream.width
+        self.attention = Attention(width, source_width or width, inner or width, heads or stream.heads, dropout)
+        self.feed_forward = FeedForward(stream, dropout)
+
+    def forward(self, x: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
+        return self.feed_forward(self.attention(x, source, mask))
+
+
+class TextEncoder(nn.Module):
+    """BERT's embeddings and first layers."""
+
+    def __init__(self, stream: Stream, layers: int, vocab_size: int, max_tokens: int, dropout: float) -> None:
+        super().__init__()
+        self.words = nn.Embedding(vocab_size, stream.width)
+        self.positions = nn.Embedding(max_tokens, stream.width)
+        self.types = nn.Embedding(2, stream.width)
+        self.norm = nn.LayerNorm(stream.width, eps=NORM_EPSILON)
+        self.dropout = SharedDropout(dropout)
+        self.layers = nn.ModuleList(Layer(stream, dropout) for _ in range(layers))
+        self._remembered: dict[tuple[int, ...], Tensor] = {}
+        self._room = _REMEMBERED_TOKENS
+
+    def forward(self, ids: Tensor, mask: Tensor | None) -> Tensor:
+        """(dialogs, 1, tokens) to (dialogs, 1, tokens, width)."""
+        x = self.words(ids) + self.positions.weight[: ids.shape[-1]] + self.types.weight[0]
+        x = self.dropout(self.norm(x))
+        for layer in self.layers:
+            x = layer(x, x, mask)
+        return x
+
+    def frozen_states(self, sequences: Sequence[tuple[int, ...]]) -> list[Tensor]:
+        """(tokens, width) for each sequence. Training keeps them, since frozen layers never change."""
+        keeping, states = torch.is_grad_enabled(), {}
+        waiting = sorted(set(sequences) - self._remembered.keys(), key=lambda ids: (len(ids), ids))
+        while waiting:
+            # While training a sequence runs alone, so that a resumed run recomputes the very same bits.
+            count = 1 if keeping else sum(len(ids) <= 1.25 * len(waiting[0]) for ids in waiting)
+            batch, waiting = waiting[:count], waiting[count:]
+            ids, mask = pad(batch, self.norm.weight.device)
+            with torch.no_grad():
+                encoded = self(ids[:, None], mask[:, None] if count > 1 else None)[:, 0]
+            states |= {ids: row[: len(ids)] for ids, row in zip(batch, encoded, strict=True)}
+        if keeping and self._room > 0:
+            self._remembered |= states
+            self._room -= sum(map(len, states))
+        return [states[ids] if ids in states else self._remembered[ids] for ids in sequences]

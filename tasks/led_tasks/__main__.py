@@ -1,0 +1,3 @@
+from led_tasks.cli import main
+
+main()

@@ -1,0 +1,53 @@
+"""The `led` command. Commands import what they need when they run, so that `led --help` is quick."""
+
+import os
+import sys
+import traceback
+import warnings
+
+import typer
+
+from led_tasks.cli import bench, data, evaluate, live, replay, train
+
+app = typer.Typer(
+    name="led",
+    help="Localization via Embodied Dialog: evaluate, replay and train Locators.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(replay.demo)
+app.command("eval")(evaluate.evaluate)
+app.command()(evaluate.score)
+app.command()(replay.replay)
+app.command()(train.train)
+app.command()(live.live)
+app.command()(live.play)
+app.command()(live.observer)
+app.command()(bench.bench)
+app.add_typer(data.app, name="data")
+
+
+def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    try:
+        app(prog_name="led")
+    except Exception as error:
+        if os.environ.get("LED_TRACEBACK"):
+            raise
+        sys.exit(one_line(error))
+
+
+def one_line(error: Exception) -> str:
+    from led_env import InputError
+    from led_env.text import printable
+
+    if isinstance(error, OSError) and error.filename:
+        return printable(f"error: {error.filename}: {error.strerror}")
+    if isinstance(error, InputError | OSError | ModuleNotFoundError):
+        return printable(f"error: {error}")
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{frame.filename}, line {frame.lineno}"
+    return printable(f"error: {type(error).__name__}: {error} ({place}; set LED_TRACEBACK=1 for the traceback)")

@@ -1,0 +1,1 @@
+"""Playing Locators over splits, and the figures that come of it."""

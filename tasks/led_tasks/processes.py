@@ -1,0 +1,32 @@
+"""Sharing work among the processes that `torchrun` or `accelerate launch` started. One process needs no torch."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from led_tasks.console import progress
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def join(device: str | None = None) -> tuple[int, int]:
+    """Connect to the other processes and take this one's GPU. Returns its rank, and how many there are."""
+    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+        return 0, 1
+    import torch
+    from accelerate import PartialState
+
+    state = PartialState(cpu=device == "cpu" or not torch.cuda.is_available())
+    return state.process_index, state.num_processes
+
+
+def shared_map(work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
+    """`[work(item) for item in items]` in every process, each having done its share."""
+    rank, count = join()
+    done = [(index, work(items[index])) for index in progress(range(rank, len(items), count), description)]
+    if count > 1:
+        from accelerate.utils import gather_object
+
+        done = sorted(gather_object(done), key=lambda pair: pair[0])
+    return [result for _, result in done]

@@ -1,0 +1,1 @@
+"""One trainer, the objectives that it minimises, and the recipes that put them together."""
