@@ -56,6 +56,9 @@ class Folder:
     def episodes(self, split: str) -> list[Episode]:
         return read_episodes(self.split_file(split))
 
+    def scenery(self, house_id: str) -> "FolderScenery":
+        return FolderScenery(self.path, house_id)
+
     def house(self, house_id: str) -> House:
         path = self.graph_file(house_id)
         viewpoints = read_viewpoints(path)
@@ -69,9 +72,7 @@ class Folder:
         ids = [id_text(viewpoint.image_id) for viewpoint in viewpoints]
         poses = np.reshape([viewpoint.pose for viewpoint in viewpoints], (-1, 4, 4))
         try:
-            return House(
-                house_id, ids, poses[:, :3, 3], edges, FolderScenery(self.path, house_id), poses[:, :3, :3]
-            )
+            return House(house_id, ids, poses[:, :3, 3], edges, self.scenery(house_id), poses[:, :3, :3])
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 

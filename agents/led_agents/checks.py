@@ -12,7 +12,13 @@ from led_env.envs.base import BaseEnv
 from led_env.envs.live import LiveEnv
 from led_env.envs.replay import ReplayEnv
 
-_MESSAGES = ("Where are you?", "Go to the door.", "", "\u4f60\u5728\u54ea\u91cc? \U0001f3e0", "What color is the floor?")
+_MESSAGES = (
+    "Where are you?",
+    "Go to the door.",
+    "",
+    "\u4f60\u5728\u54ea\u91cc? \U0001f3e0",
+    "What color is the floor?",
+)
 
 
 def check_locator(
@@ -52,22 +58,32 @@ def _check_action(where: str, action: Any, obs: dict[str, Any], env: BaseEnv, li
             raise InputError(f"{where} returned text, which only LEDLive-v0 takes; check it with live=True")
         action = len(mask) - 1
     if isinstance(action, bool) or not isinstance(action, int | np.integer):
-        raise InputError(f"{where} returned {action!r}, a {type(action).__name__}; return a node's index as an int")
+        raise InputError(
+            f"{where} returned {action!r}, a {type(action).__name__}; return a node's index as an int"
+        )
     if action == len(mask) - 1 and not mask[-1]:
-        raise InputError(f"{where} wants another round when none is left; guess when obs['action_mask'][-1] is 0")
+        raise InputError(
+            f"{where} wants another round when none is left; guess when obs['action_mask'][-1] is 0"
+        )
     if action != len(mask) - 1 and not 0 <= action < nodes:
         raise InputError(f"{where} returned {action}, but house {env.house.id} has nodes 0 to {nodes - 1}")
 
 
 def _check_batch(where: str, agent: Any, obs: dict[str, Any], env: BaseEnv) -> None:
-    batch = {key: (value, value) if key == "dialog" else np.array([value, value]) for key, value in obs.items()}
+    batch = {
+        key: (value, value) if key == "dialog" else np.array([value, value]) for key, value in obs.items()
+    }
     actions = np.asarray(_call(f"{where}(obs, houses)", agent.act_batch, batch, env.houses))
     if actions.shape != (2,):
-        raise InputError(f"{where} returned shape {actions.shape} for 2 environments; return an action for each")
+        raise InputError(
+            f"{where} returned shape {actions.shape} for 2 environments; return an action for each"
+        )
     _check_action(where, actions[0], obs, env, live=False)
 
 
-def check_observer(observer: Any, data: Data = None, split: SplitName | None = DEFAULT_SPLIT, episodes: int = 5) -> None:
+def check_observer(
+    observer: Any, data: Data = None, split: SplitName | None = DEFAULT_SPLIT, episodes: int = 5
+) -> None:
     """Play some games, and check that it steps only through exits, replies, and is fixed by `reset(seed)`."""
     name = type(observer).__name__
     if isinstance(observer, type) or not callable(getattr(observer, "act", None)):
@@ -83,9 +99,13 @@ def check_observer(observer: Any, data: Data = None, split: SplitName | None = D
     for seed in range(episodes):
         played = play(seed)
         if all(len(viewpoints) > env.settings.max_steps for viewpoints in played.walk):
-            raise InputError(f"{name} walks until its steps run out, in every round; return a string to reply")
+            raise InputError(
+                f"{name} walks until its steps run out, in every round; return a string to reply"
+            )
         if hasattr(observer, "reset") and play(seed) != played:
-            raise InputError(f"{name} played two different games from one seed; draw its chances from reset's seed")
+            raise InputError(
+                f"{name} played two different games from one seed; draw its chances from reset's seed"
+            )
 
 
 def _call(where: str, function: Any, *arguments: Any) -> Any:

@@ -28,4 +28,9 @@ def import_object(path: str) -> Any:
 def make_object(path: str) -> Any:
     """The named object; a class or a function is called, with no arguments."""
     found = import_object(path)
-    return found() if isinstance(found, type) or not (hasattr(found, "act") or hasattr(found, "scores")) and callable(found) else found
+    return (
+        found()
+        if isinstance(found, type)
+        or (not (hasattr(found, "act") or hasattr(found, "scores")) and callable(found))
+        else found
+    )

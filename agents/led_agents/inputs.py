@@ -36,12 +36,16 @@ class HouseInputs:
         if self._features is None:
             raise InputError("this network reads regions; set `needs_regions = True` on its class")
         found = self._features.regions(self.house)
-        return RegionTensors(self.tensor(found.features), self.tensor(found.geometry), self.tensor(found.mask, torch.bool))
+        return RegionTensors(
+            self.tensor(found.features), self.tensor(found.geometry), self.tensor(found.mask, torch.bool)
+        )
 
     @cached_property
     def caption_tokens(self) -> dict[str, list[int]]:
         """The token ids of each distinct text in `house.captions`."""
-        texts = list(dict.fromkeys(caption.text for captions in require_captions(self.house) for caption in captions))
+        texts = list(
+            dict.fromkeys(caption.text for captions in require_captions(self.house) for caption in captions)
+        )
         return dict(zip(texts, self._tokenizer.words(texts), strict=True))
 
     def tensor(self, values: Any, dtype: torch.dtype = torch.float32) -> Tensor:

@@ -55,14 +55,18 @@ class DialogTokenizer:
         tokenizer = Tokenizer(models.WordLevel(unk_token="[UNK]"))
         tokenizer.normalizer = normalizers.BertNormalizer()
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-        trainer = trainers.WordLevelTrainer(min_frequency=min_count, special_tokens=list(SPECIAL), show_progress=False)
+        trainer = trainers.WordLevelTrainer(
+            min_frequency=min_count, special_tokens=list(SPECIAL), show_progress=False
+        )
         tokenizer.train_from_iterator(map(well_formed, texts), trainer)
         return cls(tokenizer)
 
     @cached_property
     def backend(self) -> Tokenizer:
         source = self.source
-        tokenizer = load_pretrained("AutoTokenizer", source).backend_tokenizer if isinstance(source, str) else source
+        tokenizer = (
+            load_pretrained("AutoTokenizer", source).backend_tokenizer if isinstance(source, str) else source
+        )
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a message is only text
@@ -89,7 +93,9 @@ class DialogTokenizer:
     def encode(self, dialogs: Sequence[Dialog], limits: Limits) -> list[Tokens]:
         """A dialog past the limit keeps its end, which is where the Observer's last position is."""
         if len(self) > limits.vocab_size:
-            raise InputError(f"the tokenizer has {len(self)} tokens and the network {limits.vocab_size}; they must match")
+            raise InputError(
+                f"the tokenizer has {len(self)} tokens and the network {limits.vocab_size}; they must match"
+            )
         start, stop, room = self.id("[CLS]"), self.id("[SEP]"), limits.max_tokens - 1
         distinct = list(dict.fromkeys(message for dialog in dialogs for message in dialog))
         words = dict(zip(distinct, self.words(distinct), strict=True))

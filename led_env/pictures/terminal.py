@@ -48,7 +48,9 @@ def draw_text(
         column, row = cells[node]
         for line in (row, row - 1, row + 1):
             # Two labels that touched would read as a third.
-            if 0 <= line <= height and not any(map(str.isdigit, grid[line, max(column - 1, 0) : column + len(label) + 1])):
+            if 0 <= line <= height and not any(
+                map(str.isdigit, grid[line, max(column - 1, 0) : column + len(label) + 1])
+            ):
                 write(column, line, label)
                 break
     for floor, (left, top, _, _) in enumerate(panels.boxes):

@@ -9,10 +9,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from led_agents.devices import pick_device
+from led_agents.features.detr import load_detr
 from led_agents.features.importers import views
 from led_agents.features.regions import FeatureKind, Panorama, geometry
 from led_agents.pretrained import fingerprint, load_pretrained
-from led_env import InputError
 from led_env.cameras import PANORAMA
 
 _BATCH = {"cpu": 6, "cuda": 36}
@@ -32,7 +32,9 @@ class _Extractor:
     def _run(self, images: np.ndarray, **processing: Any) -> list[Any]:
         outputs = []
         for start in range(0, len(images), size := _BATCH.get(self.device.type, 6)):
-            pixels = self.processor(images=list(images[start : start + size]), return_tensors="pt", **processing)
+            pixels = self.processor(
+                images=list(images[start : start + size]), return_tensors="pt", **processing
+            )
             with torch.no_grad(), torch.autocast("cuda", torch.float16, enabled=self.device.type == "cuda"):
                 outputs.append(self.model(pixel_values=pixels["pixel_values"].to(self.device)))
         return outputs
@@ -63,24 +65,33 @@ class RegionExtractor(_Extractor):
     def __init__(self, name: str, device: str | None = None) -> None:
         super().__init__(load_detr(name), name, device)
         config = self.model.config
-        self.kind = FeatureKind("regions", name, config.d_model, fingerprint(self.model), config.num_labels + 1)
+        self.kind = FeatureKind(
+            "regions", name, config.d_model, fingerprint(self.model), config.num_labels + 1
+        )
 
     def __call__(self, images: np.ndarray, vfov: float) -> Panorama:
         outputs = self._run(images, do_resize=False)
         features, logits, boxes = (
-            torch.cat([out[key] for out in outputs]).float().cpu() for key in ("last_hidden_state", "logits", "pred_boxes")
+            torch.cat([out[key] for out in outputs]).float().cpu()
+            for key in ("last_hidden_state", "logits", "pred_boxes")
         )
         classes = logits.softmax(dim=-1).roll(1, dims=-1)  # background first, as in the published files
         confidence = classes[..., 1:].amax(dim=-1)
         rank = confidence.argsort(dim=1, descending=True).argsort(dim=1)
         kept = (rank < PER_VIEW[0]) | ((rank < PER_VIEW[1]) & (confidence >= CONFIDENT))
         headings, elevations = _directions(boxes[..., :2], images.shape[2] / images.shape[1], vfov)
-        corners = torch.cat([boxes[..., :2] - boxes[..., 2:] / 2, boxes[..., :2] + boxes[..., 2:] / 2], dim=-1).clamp(0, 1)
+        corners = torch.cat(
+            [boxes[..., :2] - boxes[..., 2:] / 2, boxes[..., :2] + boxes[..., 2:] / 2], dim=-1
+        ).clamp(0, 1)
         features, classes, confidence, corners, headings, elevations = (
             part[kept] for part in (features, classes, confidence, corners, headings, elevations)
         )
         kept = _distinct(features, headings, elevations, confidence)
-        return Panorama(features[kept].numpy(), geometry(headings[kept], elevations[kept], corners[kept]), classes[kept].numpy())
+        return Panorama(
+            features[kept].numpy(),
+            geometry(headings[kept], elevations[kept], corners[kept]),
+            classes[kept].numpy(),
+        )
 
 
 def _directions(centres: Tensor, aspect: float, vfov: float) -> tuple[Tensor, Tensor]:
@@ -102,5 +113,6 @@ def _distinct(features: Tensor, headings: Tensor, elevations: Tensor, confidence
     return kept
 
 
-def load_detr(name: str) -> Any:
-    return load_pretrained("AutoModelForObjectDetection", name, dtype="float32")
+def extractor_for(name: str, device: str | None = None) -> ViewExtractor | RegionExtractor:
+    detects = load_pretrained("AutoConfig", name).model_type == "detr"
+    return RegionExtractor(name, device) if detects else ViewExtractor(name, device)

@@ -51,13 +51,19 @@ def _floats(fields: Mapping[str, Any], column: str, rows: int = -1, width: int =
 def detections(fields: Mapping[str, Any], where: str) -> Panorama:
     """A detector's regions, from the columns of a region file or of a Conceptual Captions shard."""
     try:
-        boxes = _floats(fields, "boxes", width=4) / np.tile([float(fields["image_w"]), float(fields["image_h"])], 2)
+        boxes = _floats(fields, "boxes", width=4) / np.tile(
+            [float(fields["image_w"]), float(fields["image_h"])], 2
+        )
         count = len(boxes)
         angles = [
             _floats(fields, column, count, 1)[:, 0] if "scanId" in fields else np.zeros(count)
             for column in ("featureHeading", "featureElevation")
         ]
-        return Panorama(_floats(fields, "features", count), geometry(angles[0], angles[1], boxes), _floats(fields, "cls_prob", count))
+        return Panorama(
+            _floats(fields, "features", count),
+            geometry(angles[0], angles[1], boxes),
+            _floats(fields, "cls_prob", count),
+        )
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{where}: cut off or damaged ({error}); fetch it again") from None
 
@@ -73,15 +79,24 @@ def _read_tsv(path: Path) -> Iterator[Record]:
             if values[0] in ("", "scanId"):
                 continue
             if len(values) == len(REGION_COLUMNS):
-                yield Record("regions", values[0], values[1], detections(dict(zip(REGION_COLUMNS, values, strict=True)), where))
+                yield Record(
+                    "regions",
+                    values[0],
+                    values[1],
+                    detections(dict(zip(REGION_COLUMNS, values, strict=True)), where),
+                )
             elif len(values) == len(VIEW_COLUMNS):
                 try:
-                    features = _floats(dict(zip(VIEW_COLUMNS, values, strict=True)), "features", len(PANORAMA))
+                    features = _floats(
+                        dict(zip(VIEW_COLUMNS, values, strict=True)), "features", len(PANORAMA)
+                    )
                 except ValueError as error:
                     raise InputError(f"{where}: cut off or damaged ({error}); fetch it again") from None
                 yield Record("views", values[0], values[1], views(features))
             else:
-                raise InputError(f"{where} has {len(values)} columns, not 6 (views) or 14 (regions); is the file whole?")
+                raise InputError(
+                    f"{where} has {len(values)} columns, not 6 (views) or 14 (regions); is the file whole?"
+                )
 
 
 class _DataOnly(pickle.Unpickler):
@@ -97,7 +112,9 @@ def _read_lmdb(path: Path) -> Iterator[Record]:
     while last is not None:
         try:
             # Pages that were read count as this process's memory until the file is closed.
-            with lmdb.open(str(path), subdir=path.is_dir(), readonly=True, lock=False, readahead=False) as database:
+            with lmdb.open(
+                str(path), subdir=path.is_dir(), readonly=True, lock=False, readahead=False
+            ) as database:
                 data = path / "data.mdb" if path.is_dir() else path
                 if data.stat().st_size < (database.info()["last_pgno"] + 1) * database.stat()["psize"]:
                     raise InputError(f"{path}: cut off; fetch it again")

@@ -31,7 +31,9 @@ class FeatureStore:
         self.folder = Path(folder)
         path = self.folder / "manifest.json"
         if not path.is_file():
-            raise InputError(f"{folder}: not a feature store; make one with `led data import features` or `extract`")
+            raise InputError(
+                f"{folder}: not a feature store; make one with `led data import features` or `extract`"
+            )
         manifest = read_json(path, _Manifest)
         check_version(path, manifest.format_version, FORMAT_VERSION)
         self.kind, self.origin = manifest.features, manifest.origin
@@ -44,12 +46,16 @@ class FeatureStore:
             write_json(path, _Manifest(FORMAT_VERSION, kind, origin))
         store = cls(folder)
         if (store.kind, store.origin) != (kind, origin):
-            raise InputError(f"{folder} holds {store.kind} {store.origin}, not {kind} {origin}; choose another folder")
+            raise InputError(
+                f"{folder} holds {store.kind} {store.origin}, not {kind} {origin}; choose another folder"
+            )
         return store
 
     def _path(self, house_id: str, viewpoint_id: str) -> Path:
         # Ids come from files, and must not be able to name another folder.
-        house, viewpoint = (quote(name, safe="").replace(".", "%2E") or "%" for name in (house_id, viewpoint_id))
+        house, viewpoint = (
+            quote(name, safe="").replace(".", "%2E") or "%" for name in (house_id, viewpoint_id)
+        )
         return self.folder / house / f"{viewpoint}.safetensors"
 
     def has(self, house_id: str, viewpoint_id: str) -> bool:
@@ -63,7 +69,9 @@ class FeatureStore:
         for name, array in panorama._asdict().items():
             if shapes[name]:
                 if np.shape(array) != (count, shapes[name]):
-                    raise InputError(f"{where}: {name} have shape {np.shape(array)}, not {(count, shapes[name])} as the rest")
+                    raise InputError(
+                        f"{where}: {name} have shape {np.shape(array)}, not {(count, shapes[name])} as the rest"
+                    )
                 if not np.isfinite(array).all():
                     raise InputError(f"{where}: {name} are not all finite; make them again")
                 arrays[name] = np.ascontiguousarray(array, dtype=np.float32)
@@ -73,7 +81,9 @@ class FeatureStore:
     def get(self, house_id: str, viewpoint_id: str, classes: bool = True) -> Panorama:
         path = self._path(house_id, viewpoint_id)
         if not path.exists():
-            raise InputError(f"{self.folder}: no features for viewpoint {viewpoint_id} of house {house_id}; import or extract them")
+            raise InputError(
+                f"{self.folder}: no features for viewpoint {viewpoint_id} of house {house_id}; import or extract them"
+            )
         names = Panorama._fields[: 3 if classes and self.kind.num_classes else 2]
         try:
             with safe_open(path, "numpy") as file:

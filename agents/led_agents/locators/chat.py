@@ -21,7 +21,9 @@ class _Player:
         self.chat, self.retries = chat, retries
         self.counts = Counter({"replies": 0, UNPARSED: 0})
 
-    def _decide(self, prompt: str, rule: str, words: tuple[str, str], choices: int, may_speak: bool) -> int | str | None:
+    def _decide(
+        self, prompt: str, rule: str, words: tuple[str, str], choices: int, may_speak: bool
+    ) -> int | str | None:
         """The number after `words[0]:`, or the text after `words[1]:`. None if no reply gave either."""
         messages = [{"role": "user", "content": f"{prompt}\n\n{rule}"}]
         for _ in range(1 + self.retries):
@@ -57,9 +59,16 @@ class ChatLocator(_Player):
         seen = house.captions or [()] * len(house)
         places = [f"{node}: floor {house.floors[node]}; {summary(seen[node])}" for node in range(len(house))]
         prompt = "\n".join(
-            ["Someone is at one of these numbered places in a house. Find out which.", *places, "", *transcript(obs["dialog"])]
+            [
+                "Someone is at one of these numbered places in a house. Find out which.",
+                *places,
+                "",
+                *transcript(obs["dialog"]),
+            ]
         )
-        rule = "Answer with one line: GUESS: <place number>" + (", or ASK: <your question>" if may_ask else "")
+        rule = "Answer with one line: GUESS: <place number>" + (
+            ", or ASK: <your question>" if may_ask else ""
+        )
         action = self._decide(prompt, rule, ("GUESS", "ASK"), len(house), may_ask)
         return listen if action is None else action
 
@@ -68,12 +77,24 @@ class ChatObserver(_Player):
     """Reads what is in view, then steps or replies. When no reply can be parsed, it says so."""
 
     def act(self, dialog: Dialog, view: View) -> int | str:
-        sights = [f"Towards {math.degrees(seen.heading):.0f} degrees: {seen.text}" for seen in view.captions if seen.elevation == 0]
+        sights = [
+            f"Towards {math.degrees(seen.heading):.0f} degrees: {seen.text}"
+            for seen in view.captions
+            if seen.elevation == 0
+        ]
         exits = [
             f"Exit {number}: towards {math.degrees(way.heading):.0f} degrees, {way.distance:.1f} m on, {way.rise:+.1f} m up"
             for number, way in enumerate(view.exits)
         ]
-        prompt = "\n".join(["You are the Observer, lost in a house. Help the Locator find you.", *sights, *exits, "", *transcript(dialog)])
+        prompt = "\n".join(
+            [
+                "You are the Observer, lost in a house. Help the Locator find you.",
+                *sights,
+                *exits,
+                "",
+                *transcript(dialog),
+            ]
+        )
         rule = "Answer with one line: SAY: <your reply>" + (", or STEP: <exit number>" if exits else "")
         action = self._decide(prompt, rule, ("STEP", "SAY"), len(exits), may_speak=True)
         return "Sorry, I have no answer." if action is None else action
@@ -97,7 +118,9 @@ class TransformersChat:
         from transformers import pipeline
 
         self._generate = pipeline("text-generation", model, dtype="float32")
-        self._generate.generation_config.update(max_new_tokens=max_new_tokens, max_length=None, do_sample=False)
+        self._generate.generation_config.update(
+            max_new_tokens=max_new_tokens, max_length=None, do_sample=False
+        )
 
     def __call__(self, messages: list[dict[str, str]]) -> str:
         return self._generate(messages)[0]["generated_text"][-1]["content"]

@@ -66,9 +66,13 @@ class LearnedLocator(ScoringLocator):
         if shortlists is not None:
             logits = logits.new_full((len(dialogs), len(house)), -torch.inf).scatter(1, shortlists, logits)
         if logits.shape != (len(dialogs), len(house)):
-            raise InputError(f"combine returned shape {tuple(logits.shape)} in house {house.id}; return (dialogs, nodes)")
+            raise InputError(
+                f"combine returned shape {tuple(logits.shape)} in house {house.id}; return (dialogs, nodes)"
+            )
         if not logits.amax(dim=1).isfinite().all():
-            raise InputError(f"the network gave NaN or infinity in house {house.id}; check its features, or use fp32")
+            raise InputError(
+                f"the network gave NaN or infinity in house {house.id}; check its features, or use fp32"
+            )
         return logits
 
     def scores(self, dialog: Dialog, house: House) -> np.ndarray:
@@ -81,12 +85,18 @@ class LearnedLocator(ScoringLocator):
         return (distinct / distinct.sum(axis=1, keepdims=True))[[rows[tuple(dialog)] for dialog in dialogs]]
 
 
-def score_all(network: Network, dialogs: Sequence[Tokens], house: object, nodes: torch.Tensor | None = None) -> torch.Tensor:
+def score_all(
+    network: Network, dialogs: Sequence[Tokens], house: object, nodes: torch.Tensor | None = None
+) -> torch.Tensor:
     """Logits for any number of dialogs in an encoded house: of all its nodes, or of each dialog's `nodes`."""
     order, parts = [], []
     for rows in _by_length(dialogs):
         heard = network.encode_dialogs([dialogs[row] for row in rows])
-        parts.append(network.combine(heard, house) if nodes is None else network.combine_some(heard, house, nodes[rows]))
+        parts.append(
+            network.combine(heard, house)
+            if nodes is None
+            else network.combine_some(heard, house, nodes[rows])
+        )
         order += rows
     return torch.cat(parts)[np.argsort(order).tolist()].float()
 

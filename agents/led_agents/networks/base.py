@@ -25,7 +25,9 @@ class Network(nn.Module):
 
     Config: ClassVar[type[NetworkConfig]] = NetworkConfig
     needs_regions: ClassVar[bool] = True
-    feature_layers: ClassVar[tuple[str, ...]] = ()  # they start afresh when training goes on with other features
+    feature_layers: ClassVar[
+        tuple[str, ...]
+    ] = ()  # they start afresh when training goes on with other features
     half_precision: ClassVar[bool] = False  # whether its weights may be cast to 16 bits for prediction
 
     def __init__(self, config: Any) -> None:
@@ -54,6 +56,9 @@ class Network(nn.Module):
     def own_loss(self, dialogs: Any, house: Any, answers: Tensor) -> Tensor | None:
         """A loss a dialog, for a network that is not trained through its logits."""
         return None
+
+    def prepare(self, dialogs: Sequence[Tokens]) -> None:
+        """Called before training with all its dialogs, to work out once whatever training will not change."""
 
     def rate_of(self, parameter: str) -> float:
         """The share of the learning rate that a parameter gets."""

@@ -44,7 +44,9 @@ class _Encoded(NamedTuple):
 def _plans(inputs: HouseInputs, height: int, width: int) -> _Plans:
     plans = inputs.house.floor_plans
     if plans is None:
-        raise InputError(f"house {inputs.house.id} has no floor plans; add floorplans/ to the data (`led data download`)")
+        raise InputError(
+            f"house {inputs.house.id} has no floor plans; add floorplans/ to the data (`led data download`)"
+        )
     images = torch.stack([inputs.tensor(image) for image in plans.images]).permute(0, 3, 1, 2) / 255
     return _Plans(
         F.interpolate(images, (height, width), mode="bilinear", antialias=True),
@@ -88,10 +90,15 @@ class LingUNet(Network):
         self.text = DialogLstm(config)
         self.kernels = nn.ModuleList(nn.Linear(config.width // LEVELS, channels**2) for _ in range(LEVELS))
         self.down = nn.ModuleList(
-            _block(nn.Conv2d(channels if level else 128, channels, 5, padding=2), channels, dropout) for level in range(LEVELS)
+            _block(nn.Conv2d(channels if level else 128, channels, 5, padding=2), channels, dropout)
+            for level in range(LEVELS)
         )
         self.up = nn.ModuleList(
-            _block(nn.ConvTranspose2d(channels * (2 if level else 1), channels, 5, padding=2), channels, 0 if level else dropout)
+            _block(
+                nn.ConvTranspose2d(channels * (2 if level else 1), channels, 5, padding=2),
+                channels,
+                0 if level else dropout,
+            )
             for level in range(LEVELS)
         )
         self.head = nn.Sequential(nn.Conv2d(channels, channels, 1), nn.ReLU(), nn.Conv2d(channels, 1, 1))
@@ -103,18 +110,25 @@ class LingUNet(Network):
 
     def encode_dialogs(self, dialogs: Sequence[Tokens]) -> list[Tensor]:
         slices = self.text([marked(dialog) for dialog in dialogs]).split(self.config.width // LEVELS, dim=1)
-        return [kernel(part).unflatten(1, (self.config.channels, -1)) for kernel, part in zip(self.kernels, slices, strict=False)]
+        return [
+            kernel(part).unflatten(1, (self.config.channels, -1))
+            for kernel, part in zip(self.kernels, slices, strict=False)
+        ]
 
     def encode_house(self, house: HouseInputs) -> _Encoded:
         size = self.config.plan_height, self.config.plan_width
         plans = house.derived(_plans, *size)
         images = _jitter(plans.images) if self.training else plans.images
-        mean, spread = (images.new_tensor(values)[:, None, None] for values in (_IMAGENET_MEAN, _IMAGENET_SPREAD))
+        mean, spread = (
+            images.new_tensor(values)[:, None, None] for values in (_IMAGENET_MEAN, _IMAGENET_SPREAD)
+        )
         maps, levels = self.resnet((images - mean) / spread).last_hidden_state, []
         for block in self.down:
             maps = block(maps)
             levels.append(maps)
-        return _Encoded(levels, plans, house.derived(_nearest, size, *(side * _UPSAMPLING for side in maps.shape[2:])))
+        return _Encoded(
+            levels, plans, house.derived(_nearest, size, *(side * _UPSAMPLING for side in maps.shape[2:]))
+        )
 
     def heat_maps(self, kernels: list[Tensor], house: _Encoded) -> Tensor:
         """Logits, (dialogs, floors, rows, columns)."""
@@ -126,7 +140,9 @@ class LingUNet(Network):
 
     def combine(self, dialogs: list[Tensor], house: _Encoded) -> Tensor:
         """A node scores as the best pixel that snaps to it, so the best node is the best pixel's."""
-        heat = F.interpolate(self.heat_maps(dialogs, house), scale_factor=_UPSAMPLING, mode="bilinear").flatten(1)
+        heat = F.interpolate(
+            self.heat_maps(dialogs, house), scale_factor=_UPSAMPLING, mode="bilinear"
+        ).flatten(1)
         lowest = heat.amin(dim=1, keepdim=True).expand(-1, len(house.plans.floors))
         return lowest.scatter_reduce(1, house.nearest.expand_as(heat), heat, "amax")
 
@@ -137,7 +153,11 @@ class LingUNet(Network):
         apart = torch.cdist(plans.pixels[answers], _centres(heat.shape[2], heat.shape[3], heat.device))
         metres = apart / plans.pixels_per_metre[floors, None]
         target = (-0.5 * (metres / self.config.target_metres) ** 2).softmax(dim=1)
-        on_floor = heat.flatten(1).log_softmax(dim=1).view(len(heat), heat.shape[1], -1)[torch.arange(len(heat)), floors]
+        on_floor = (
+            heat.flatten(1)
+            .log_softmax(dim=1)
+            .view(len(heat), heat.shape[1], -1)[torch.arange(len(heat)), floors]
+        )
         return F.kl_div(on_floor, target, reduction="none").sum(dim=1)
 
 

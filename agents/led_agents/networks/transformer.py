@@ -4,7 +4,9 @@ States are (dialogs, nodes, length, width). An axis of size 1 is shared: text be
 co-attention has one node, and regions have one dialog. Masks are False at padding, or None.
 """
 
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 import msgspec
 import torch
@@ -15,6 +17,7 @@ from led_agents.networks.base import pad
 
 NORM_EPSILON = 1e-12
 _REMEMBERED_TOKENS = 3_000_000
+_BATCH_TOKENS = 1536
 
 
 class Stream(msgspec.Struct, frozen=True):
@@ -77,10 +80,14 @@ class FeedForward(nn.Module):
 class Layer(nn.Module):
     """A BERT layer. Given the sizes of another stream to attend to, it is half of a co-attention."""
 
-    def __init__(self, stream: Stream, dropout: float, source_width: int = 0, inner: int = 0, heads: int = 0) -> None:
+    def __init__(
+        self, stream: Stream, dropout: float, source_width: int = 0, inner: int = 0, heads: int = 0
+    ) -> None:
         super().__init__()
         width = stream.width
-        self.attention = Attention(width, source_width or width, inner or width, heads or stream.heads, dropout)
+        self.attention = Attention(
+            width, source_width or width, inner or width, heads or stream.heads, dropout
+        )
         self.feed_forward = FeedForward(stream, dropout)
 
     def forward(self, x: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
@@ -99,7 +106,6 @@ class TextEncoder(nn.Module):
         self.dropout = SharedDropout(dropout)
         self.layers = nn.ModuleList(Layer(stream, dropout) for _ in range(layers))
         self._remembered: dict[tuple[int, ...], Tensor] = {}
-        self._room = _REMEMBERED_TOKENS
 
     def forward(self, ids: Tensor, mask: Tensor | None) -> Tensor:
         """(dialogs, 1, tokens) to (dialogs, 1, tokens, width)."""
@@ -109,19 +115,26 @@ class TextEncoder(nn.Module):
             x = layer(x, x, mask)
         return x
 
+    @torch.no_grad()
     def frozen_states(self, sequences: Sequence[tuple[int, ...]]) -> list[Tensor]:
-        """(tokens, width) for each sequence. Training keeps them, since frozen layers never change."""
-        keeping, states = torch.is_grad_enabled(), {}
+        """(tokens, width) for each sequence."""
         waiting = sorted(set(sequences) - self._remembered.keys(), key=lambda ids: (len(ids), ids))
-        while waiting:
-            # While training a sequence runs alone, so that a resumed run recomputes the very same bits.
-            count = 1 if keeping else sum(len(ids) <= 1.25 * len(waiting[0]) for ids in waiting)
-            batch, waiting = waiting[:count], waiting[count:]
+        states, start = {}, 0
+        while start < len(waiting):
+            shortest = len(waiting[start])
+            batch = [
+                ids
+                for ids in waiting[start : start + 1 + _BATCH_TOKENS // shortest]
+                if len(ids) <= 1.2 * shortest
+            ]
             ids, mask = pad(batch, self.norm.weight.device)
-            with torch.no_grad():
-                encoded = self(ids[:, None], mask[:, None] if count > 1 else None)[:, 0]
+            encoded = self(ids[:, None], None if len(batch[-1]) == shortest else mask[:, None])[:, 0]
             states |= {ids: row[: len(ids)] for ids, row in zip(batch, encoded, strict=True)}
-        if keeping and self._room > 0:
-            self._remembered |= states
-            self._room -= sum(map(len, states))
+            start += len(batch)
         return [states[ids] if ids in states else self._remembered[ids] for ids in sequences]
+
+    def remember(self, sequences: Iterable[tuple[int, ...]]) -> None:
+        """Keep the states of as many of `sequences` as fit: frozen layers give the same in every epoch."""
+        distinct = list(dict.fromkeys(sequences))
+        kept = distinct[: bisect(list(accumulate(map(len, distinct))), _REMEMBERED_TOKENS)]
+        self._remembered = dict(zip(kept, self.frozen_states(kept), strict=True))

@@ -10,8 +10,12 @@ from typer import Argument, Option
 
 from led_tasks.cli import options
 
-app = typer.Typer(help="Get data into place, and see what is there.", no_args_is_help=True, rich_markup_mode=None)
-importing = typer.Typer(help="Convert published checkpoints and features.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help="Get data into place, and see what is there.", no_args_is_help=True, rich_markup_mode=None
+)
+importing = typer.Typer(
+    help="Convert published checkpoints and features.", no_args_is_help=True, rich_markup_mode=None
+)
 app.add_typer(importing, name="import")
 Folder = Annotated[Path, Option("--data", envvar="LED_DATA", help="The data folder.")]
 
@@ -19,11 +23,18 @@ Folder = Annotated[Path, Option("--data", envvar="LED_DATA", help="The data fold
 @app.command()
 def download(
     items: Annotated[
-        list[str] | None, Argument(help="Any of graphs, way, captions, objects, rooms, r2r, reverie and floorplans. [default: all]")
+        list[str] | None,
+        Argument(
+            help="Any of graphs, way, captions, objects, rooms, r2r, reverie and floorplans. [default: all]"
+        ),
     ] = None,
     data: Folder = Path("data"),
-    accept_terms: Annotated[bool, Option("--accept-terms", help="Accept Matterport's terms without being asked.")] = False,
-    mirror: Annotated[str | None, Option(metavar="URL", help="Fetch the same files from under this address.")] = None,
+    accept_terms: Annotated[
+        bool, Option("--accept-terms", help="Accept Matterport's terms without being asked.")
+    ] = False,
+    mirror: Annotated[
+        str | None, Option(metavar="URL", help="Fetch the same files from under this address.")
+    ] = None,
 ) -> None:
     """Fetch the graphs, dialogs and captions from their official sources."""
     from led_env import InputError
@@ -55,7 +66,9 @@ def check(data: options.Data = "builtin", json: options.Json = False) -> None:
 @app.command()
 def extract(
     out: options.Out,
-    model: Annotated[str, Option(help="A Hugging Face image model, or a DETR for regions.")] = "google/siglip-base-patch16-224",
+    model: Annotated[
+        str, Option(help="A Hugging Face image model, or a DETR for regions.")
+    ] = "google/siglip-base-patch16-224",
     data: options.Data = "builtin",
     houses: options.Houses = None,
     skyboxes: options.Skyboxes = None,
@@ -77,7 +90,9 @@ def extract(
         raise InputError("say where pictures come from, with one of --skyboxes, --meshes and --camera")
     lens = {"width": width, "height": height, "vfov": math.radians(vfov)}
     chosen = import_object(camera)() if camera else options.camera(skyboxes, meshes, **lens)
-    store = extract_features(Houses.select(open_source(data), options.house_ids(houses)), chosen, model, out, device)
+    store = extract_features(
+        Houses.select(open_source(data), options.house_ids(houses)), chosen, model, out, device
+    )
     note(f"{out} holds {store.kind}")
 
 
@@ -98,7 +113,9 @@ def checkpoint(
 def features(
     file: Annotated[Path, Argument(help="The region LMDB or TSV, the 36-view TSV, or the HDF5 views.")],
     out: options.Out,
-    name: Annotated[str | None, Option(help="The model that made them. For views, the default is the file's name.")] = None,
+    name: Annotated[
+        str | None, Option(help="The model that made them. For views, the default is the file's name.")
+    ] = None,
 ) -> None:
     """Convert published image features to a feature store. Import each shard into the same folder."""
     from led_tasks.console import note

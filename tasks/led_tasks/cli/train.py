@@ -30,8 +30,12 @@ def train(
     shards: Annotated[Path | None, Option(help="The folder of Conceptual Captions.")] = None,
     epochs: Annotated[int | None, Option(help="The same as --set epochs=N.")] = None,
     seed: Annotated[int | None, Option(help="The same as --set seed=N.")] = None,
-    setting: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a training setting.")] = None,
-    size: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Change one of the network's sizes.")] = None,
+    setting: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a training setting.")
+    ] = None,
+    size: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Change one of the network's sizes.")
+    ] = None,
     device: options.Device = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Start afresh, renaming any earlier run.")] = False,
     json: options.Json = False,

@@ -41,7 +41,9 @@ def rewired(locator: Any, shortlister: Any, shortlist_size: int, stop_within: fl
     if stop_within is None:
         return locator
     if not isinstance(locator, ScoringLocator):
-        raise InputError("--stop-within needs a Locator with scores; one that acts for itself stops with --early")
+        raise InputError(
+            "--stop-within needs a Locator with scores; one that acts for itself stops with --early"
+        )
     return StopWhenSure(locator, stop_within)
 
 
@@ -76,7 +78,10 @@ def compare(
             rows.append(row | _extras(extras, locator, split, done.results, row, known_floor))
             if played and row["labelled"]:
                 baseline, results = next(iter(played.items()))
-                differences.append({"split": name, "locator": label, "baseline": baseline} | paired_bootstrap(results, done.results))
+                differences.append(
+                    {"split": name, "locator": label, "baseline": baseline}
+                    | paired_bootstrap(results, done.results)
+                )
             played[label] = done.results
     return {"rows": rows, "differences": differences}
 
@@ -86,7 +91,9 @@ def _extras(
 ) -> dict[str, Any]:
     writing = is_main_process()
     if extras.results and writing:
-        write_text(extras.results, "".join(json.dumps(msgspec.to_builtins(result)) + "\n" for result in results))
+        write_text(
+            extras.results, "".join(json.dumps(msgspec.to_builtins(result)) + "\n" for result in results)
+        )
     if extras.predictions and writing:
         write_predictions(extras.predictions, results)
     if not (extras.per_round or extras.stopping_plot or extras.report):
@@ -96,7 +103,11 @@ def _extras(
     if extras.stopping_plot:
         added["stopping"] = stopping_curves(rounds)
         if writing:
-            plot_stopping(extras.stopping_plot, added["stopping"], printable(f"{Path(row['locator']).name}, {split.name}"))
+            plot_stopping(
+                extras.stopping_plot,
+                added["stopping"],
+                printable(f"{Path(row['locator']).name}, {split.name}"),
+            )
     if extras.report and writing:
         from led_tasks.replay.page import write_report
 
@@ -104,24 +115,14 @@ def _extras(
     return added
 
 
-def remarks(row: Mapping[str, Any]) -> list[str]:
-    """What a reader must know beside a row's figures."""
-    said = [f"{count} {event}" for event, count in row["counts"].items() if count]
-    if row["invalid_actions"]:
-        said.append(f"{row['invalid_actions']} masked actions, each scored as the house's diameter")
-    if row["labelled"] < row["episodes"]:
-        said.append(f"{row['episodes'] - row['labelled']} episodes have no label, and give no metric")
-    if row.get("simulated"):
-        said.append(f"{row['simulated']} dialogs are simulated")
-    if "calibration_error" in row:
-        said.append(f"calibration error {100 * row['calibration_error']:.1f} points")
-    return said
-
-
 def describe(figures: Mapping[str, Sequence[Mapping[str, Any]]], format: str = "text") -> str:
     rows = figures["rows"]
     splits = list(dict.fromkeys(row["split"] for row in rows))
-    main = tables.table_1(rows) if len(splits) > 1 else tables.metrics_table("Locator", {row["locator"]: row for row in rows})
+    main = (
+        tables.table_1(rows)
+        if len(splits) > 1
+        else tables.metrics_table("Locator", {row["locator"]: row for row in rows})
+    )
     found = [main, *([tables.differences_table(figures["differences"])] if figures["differences"] else [])]
     for row in rows:
         if "per_round" in row:
@@ -129,9 +130,17 @@ def describe(figures: Mapping[str, Sequence[Mapping[str, Any]]], format: str = "
             found.append(tables.metrics_table(f"After round ({row['locator']}, {row['split']})", after))
 
     def lines(texts: Sequence[str]) -> str:
-        return "\n".join({"text": "", "markdown": "- ", "latex": "% "}[format] + printable(text) for text in texts)
+        return "\n".join(
+            {"text": "", "markdown": "- ", "latex": "% "}[format] + printable(text) for text in texts
+        )
 
     notes = dict.fromkeys(f"{row['locator']} is {row['description']}" for row in rows if row["description"])
-    notes |= dict.fromkeys(f"{row['locator']}, {row['split']}: {'; '.join(remarks(row))}" for row in rows if remarks(row))
+    notes |= dict.fromkeys(
+        f"{row['locator']}, {row['split']}: {'; '.join(tables.remarks(row))}"
+        for row in rows
+        if tables.remarks(row)
+    )
     title = f"{', '.join(splits)} of {rows[0]['data']}; {rows[0]['protocol']}"
-    return "\n\n".join([lines([title]), *(tables.render(table, format) for table in found), lines(list(notes))]).rstrip()
+    return "\n\n".join(
+        [lines([title]), *(tables.render(table, format) for table in found), lines(list(notes))]
+    ).rstrip()

@@ -27,7 +27,9 @@ def with_policy(locator: Any, policy: str, target: Target) -> Any:
         "active": lambda: ActiveLocator(locator, target),
     }
     if policy != "fixed" and not isinstance(locator, ScoringLocator):
-        raise InputError(f"policy {policy!r} needs a Locator with scores; use --policy fixed to let it speak for itself")
+        raise InputError(
+            f"policy {policy!r} needs a Locator with scores; use --policy fixed to let it speak for itself"
+        )
     return choose("policy", policy, policies)()
 
 
@@ -53,7 +55,9 @@ def understood_share(split: Split) -> dict[str, float]:
     """Of the Locator's messages, and of those with a question mark, the share that the Observer understands."""
     messages = [message for episode in split.episodes for message in episode.dialog[::2]]
     groups = {"messages": messages, "questions": [message for message in messages if "?" in message]}
-    return {name: sum(map(bool, map(understand, group))) / max(len(group), 1) for name, group in groups.items()}
+    return {
+        name: sum(map(bool, map(understand, group))) / max(len(group), 1) for name, group in groups.items()
+    }
 
 
 def reenact(split: Split, observer: ScriptedObserver, seed: int) -> Split:

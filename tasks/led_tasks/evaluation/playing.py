@@ -55,7 +55,11 @@ def evaluate(
         done.counts.subtract(before)
         return done
 
-    batches = [group[start : start + BATCH] for group in split.by_house().values() for start in range(0, len(group), BATCH)]
+    batches = [
+        group[start : start + BATCH]
+        for group in split.by_house().values()
+        for start in range(0, len(group), BATCH)
+    ]
     whole = Evaluation()
     for part in shared_map(play_batch, batches, split.name):
         whole.results += part.results
@@ -65,7 +69,9 @@ def evaluate(
     return whole
 
 
-def evaluate_rounds(locator: Any, split: Split, **options: Any) -> dict[str, list[tuple[Result, np.ndarray | None]]]:
+def evaluate_rounds(
+    locator: Any, split: Split, **options: Any
+) -> dict[str, list[tuple[Result, np.ndarray | None]]]:
     """For each episode, the result and belief after each round, measured to where the Observer then stood."""
     stages = {episode.id: episode.rounds() for episode in split.episodes}
     numbered = [
@@ -82,7 +88,9 @@ def nodes_needed(houses: Sequence[House]) -> int:
     return max(MATTERPORT_MAX_NODES, *map(len, houses))
 
 
-def result_of(house: House, played: Episode | None, info: dict[str, Any], belief: np.ndarray | None = None) -> Result:
+def result_of(
+    house: House, played: Episode | None, info: dict[str, Any], belief: np.ndarray | None = None
+) -> Result:
     assert played is not None
     result = Result(played.id, house.id, info["viewpoint_id"], played.num_rounds, info.get("error_m"))
     if belief is not None and result.viewpoint_id is not None:
@@ -125,7 +133,9 @@ class _Seat:
 def _guess_together(locator: Any, seat: _Seat, episodes: Sequence[Episode]) -> tuple[Any, np.ndarray | None]:
     """Guesses, if the Locator can make them in a batch, and its probabilities, if it gives any."""
     seen = [seat.start(episode) for episode in episodes]
-    batch: Observation = {key: np.array([obs[key] for obs in seen]) for key in ("action_mask", "house", "round")}
+    batch: Observation = {
+        key: np.array([obs[key] for obs in seen]) for key in ("action_mask", "house", "round")
+    }
     batch["dialog"] = tuple(obs["dialog"] for obs in seen)
     try:
         chances = beliefs(locator, batch["dialog"], seat.house)
@@ -137,5 +147,7 @@ def _guess_together(locator: Any, seat: _Seat, episodes: Sequence[Episode]) -> t
         return None, chances
     actions = locator.act_batch(batch, seat.env.houses)
     if np.shape(actions) != (len(seen),):
-        raise InputError(f"act_batch returned shape {np.shape(actions)}; return {len(seen)} actions, one an observation")
+        raise InputError(
+            f"act_batch returned shape {np.shape(actions)}; return {len(seen)} actions, one an observation"
+        )
     return actions, chances

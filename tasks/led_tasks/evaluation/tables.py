@@ -11,7 +11,12 @@ from led_tasks.evaluation.metrics import METRICS
 Row = Sequence[str]
 Figures = Mapping[str, Any]
 TABLE_1 = ("le", "acc@0m", "acc@5m")
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\u00b1": r"$\pm$"}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "\u00b1": r"$\pm$",
+}
 
 
 def heading(metric: str) -> str:
@@ -31,7 +36,10 @@ def cell(figures: Figures, metric: str) -> str:
 
 def metrics_table(corner: str, rows: Mapping[str, Figures]) -> list[Row]:
     """Every metric, for each named set of figures."""
-    body = [[name, str(figures["episodes"]), *(cell(figures, metric) for metric in METRICS)] for name, figures in rows.items()]
+    body = [
+        [name, str(figures["episodes"]), *(cell(figures, metric) for metric in METRICS)]
+        for name, figures in rows.items()
+    ]
     return [[corner, "Episodes", *map(heading, METRICS)], *body]
 
 
@@ -40,7 +48,13 @@ def table_1(rows: Sequence[Figures]) -> list[Row]:
     found = {(row["locator"], row["split"]): row for row in rows}
     locators, splits = (list(dict.fromkeys(row[key] for row in rows)) for key in ("locator", "split"))
     header = ["Locator", *(f"{split} {heading(metric)}" for split in splits for metric in TABLE_1)]
-    return [header, *([name, *(cell(found[name, split], metric) for split in splits for metric in TABLE_1)] for name in locators)]
+    return [
+        header,
+        *(
+            [name, *(cell(found[name, split], metric) for split in splits for metric in TABLE_1)]
+            for name in locators
+        ),
+    ]
 
 
 def differences_table(differences: Sequence[Figures]) -> list[Row]:
@@ -49,22 +63,47 @@ def differences_table(differences: Sequence[Figures]) -> list[Row]:
         return f"{difference} ({low} to {high})"
 
     body = [
-        [f"{row['locator']} less {row['baseline']}", row["split"], *(interval(metric, row[metric]) for metric in TABLE_1)]
+        [
+            f"{row['locator']} less {row['baseline']}",
+            row["split"],
+            *(interval(metric, row[metric]) for metric in TABLE_1),
+        ]
         for row in differences
     ]
     return [["Difference (95% interval)", "Split", *map(heading, TABLE_1)], *body]
 
 
+def remarks(row: Figures) -> list[str]:
+    """What a reader must know beside a row's figures."""
+    said = [f"{count} {event}" for event, count in row["counts"].items() if count]
+    if row["invalid_actions"]:
+        said.append(f"{row['invalid_actions']} masked actions, each scored as the house's diameter")
+    if row["labelled"] < row["episodes"]:
+        said.append(f"{row['episodes'] - row['labelled']} episodes have no label, and give no metric")
+    if row.get("simulated"):
+        said.append(f"{row['simulated']} dialogs are simulated")
+    if "calibration_error" in row:
+        said.append(f"calibration error {100 * row['calibration_error']:.1f} points")
+    return said
+
+
 def _text(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
-        "  ".join([row[0].ljust(widths[0]), *(text.rjust(width) for text, width in zip(row[1:], widths[1:], strict=True))])
+        "  ".join(
+            [
+                row[0].ljust(widths[0]),
+                *(text.rjust(width) for text, width in zip(row[1:], widths[1:], strict=True)),
+            ]
+        )
         for row in rows
     ]
 
 
 def _markdown(rows: list[list[str]]) -> list[str]:
-    header, *body = ("| " + " | ".join(re.sub(r"([\\|*_`<>\[\]&])", r"\\\1", text) for text in row) + " |" for row in rows)
+    header, *body = (
+        "| " + " | ".join(re.sub(r"([\\|*_`<>\[\]&])", r"\\\1", text) for text in row) + " |" for row in rows
+    )
     return [header, "|---|" + "--:|" * (len(rows[0]) - 1), *body]
 
 

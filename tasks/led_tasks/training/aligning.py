@@ -38,7 +38,9 @@ def _states(text: TextEncoder, dialogs: Sequence[Tokens], skip_ids: Sequence[int
 def align_matcher(network: Matcher, houses: Sequence[HouseInputs], dialogs: Sequence[Tokens]) -> None:
     config = network.config
     network.state_mean.copy_(_states(network.text, dialogs, config.skip_ids).mean(dim=0))
-    used = torch.tensor([token for house in houses for token in sorted(set().union(*house.caption_tokens.values()))])
+    used = torch.tensor(
+        [token for house in houses for token in sorted(set().union(*house.caption_tokens.values()))]
+    )
     network.word_mean.copy_(network.text.words(used).mean(dim=0))
     network.word_basis.copy_(main_axes(network.word_vectors(used), config.match_width))
     if "captions" in config.members:

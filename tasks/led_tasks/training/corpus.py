@@ -34,10 +34,16 @@ class Corpus:
         for episode in (episode for group in split.by_house().values() for episode in group):
             split.house_of(episode)
         self.split = split
-        self.held_houses = _scrambled(split.houses.ids)[: min(held_out, round(HELD_OUT_SHARE * len(split.houses)))]
+        self.held_houses = _scrambled(split.houses.ids)[
+            : min(held_out, round(HELD_OUT_SHARE * len(split.houses)))
+        ]
         held = {episode.id for episode in split.episodes if episode.house_id in self.held_houses}
         if held_out and not held:
-            held = set(_scrambled(episode.id for episode in split.episodes)[: int(HELD_OUT_SHARE * len(split.episodes))])
+            held = set(
+                _scrambled(episode.id for episode in split.episodes)[
+                    : int(HELD_OUT_SHARE * len(split.episodes))
+                ]
+            )
         self.training: list[Episode] = [episode for episode in split.episodes if episode.id not in held]
         self.held_out = replace(split, episodes=[episode for episode in split.episodes if episode.id in held])
 
@@ -49,13 +55,18 @@ class Corpus:
         ids = [house_id for house_id in self.split.houses.ids if (house_id in self.held_houses) == held_out]
         houses = Houses(source, ids)
         houses.by_id = self.split.houses.by_id
-        return [route for name in files if (source.path / name).exists() for route in read_routes(source.path / name, houses)]
+        return [
+            route
+            for name in files
+            if (source.path / name).exists()
+            for route in read_routes(source.path / name, houses)
+        ]
 
     def inputs(
         self, tokenizer: DialogTokenizer, features: FeatureSource | None, device: torch.device
     ) -> Callable[[str], HouseInputs]:
         """A function from a house's id to its inputs, which keeps as many as fit."""
-        light = features is not None and features.kind.kind == "captions"
+        light = features is None or features.kind.kind == "captions"
 
         @lru_cache(maxsize=HOUSES_KEPT if light else _IMAGE_HOUSES_KEPT)
         def inputs(house_id: str) -> HouseInputs:
@@ -72,7 +83,10 @@ def house_batches(
     for group in groups:
         ordered = sorted(group, key=lambda item: length(item) * random.lognormvariate(0, 0.35))
         count = -(-len(ordered) // size)
-        batches += [ordered[part * len(ordered) // count : (part + 1) * len(ordered) // count] for part in range(count)]
+        batches += [
+            ordered[part * len(ordered) // count : (part + 1) * len(ordered) // count]
+            for part in range(count)
+        ]
     random.shuffle(batches)
     return batches
 

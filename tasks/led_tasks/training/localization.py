@@ -52,16 +52,32 @@ class Localization:
         self.checkpoint, self.corpus, self.inputs, self.settings = checkpoint, corpus, inputs, settings
         self._dialogs = self._examples(corpus.training, teacher)
         self._goals = self._examples(goals, teacher)
+        held_out = checkpoint.tokenizer.encode(
+            [episode.dialog for episode in corpus.held_out.episodes], checkpoint.network.config
+        )
+        examples = (
+            example for house in (*self._dialogs, *self._goals) for rounds in house for example in rounds
+        )
+        checkpoint.network.prepare([*held_out, *(example.tokens for example in examples)])
 
-    def _examples(self, episodes: Sequence[Episode], teacher: LearnedLocator | None) -> list[list[list[Example]]]:
+    def _examples(
+        self, episodes: Sequence[Episode], teacher: LearnedLocator | None
+    ) -> list[list[list[Example]]]:
         """By house, then by episode: its rounds go in one batch, since they share most of the work."""
         houses = []
-        for house_id, group in progress(grouped(episodes, lambda episode: episode.house_id).items(), "preparing"):
+        for house_id, group in progress(
+            grouped(episodes, lambda episode: episode.house_id).items(), "preparing"
+        ):
             house = self.corpus.split.houses.by_id(house_id)
-            stages = [episode.rounds() if self.settings.every_round and episode.walk else [episode] for episode in group]
+            stages = [
+                episode.rounds() if self.settings.every_round and episode.walk else [episode]
+                for episode in group
+            ]
             dialogs = [stage.dialog for rounds in stages for stage in rounds]
             tokens = iter(self.checkpoint.tokenizer.encode(dialogs, self.checkpoint.network.config))
-            taught = iter((teacher.logits(dialogs, house) / teacher.temperature).log_softmax(1) if teacher else ())
+            taught = iter(
+                (teacher.logits(dialogs, house) / teacher.temperature).log_softmax(1) if teacher else ()
+            )
             houses.append(
                 [
                     [
@@ -89,16 +105,27 @@ class Localization:
         examples = [example for rounds in batch for example in rounds]
         inputs = self.inputs(examples[0].house_id)
         answers = inputs.tensor([example.answer for example in examples], torch.long)
-        dialogs, house = network.encode_dialogs([example.tokens for example in examples]), network.encode_house(inputs)
+        dialogs, house = (
+            network.encode_dialogs([example.tokens for example in examples]),
+            network.encode_house(inputs),
+        )
         losses = network.own_loss(dialogs, house, answers)
         if losses is None:
             taught = [example.teacher for example in examples if example.teacher is not None]
-            losses = self._cross_entropy(network, dialogs, house, inputs, answers, torch.stack(taught) if taught else None)
+            losses = self._cross_entropy(
+                network, dialogs, house, inputs, answers, torch.stack(taught) if taught else None
+            )
         weights = inputs.tensor([example.weight for example in examples])
         return (losses * weights).sum() * len(batch) / weights.sum()
 
     def _cross_entropy(
-        self, network: Network, dialogs: Any, house: Any, inputs: HouseInputs, answers: Tensor, teacher: Tensor | None
+        self,
+        network: Network,
+        dialogs: Any,
+        house: Any,
+        inputs: HouseInputs,
+        answers: Tensor,
+        teacher: Tensor | None,
     ) -> Tensor:
         settings, nodes = self.settings, len(inputs.house)
         if settings.target_metres:
@@ -114,7 +141,9 @@ class Localization:
         # Less the log of its chance of being drawn, a negative stands in for those left out.
         losses = -(target.softmax(-1) * (logits - log_chance).log_softmax(-1)).sum(-1)
         if teacher is not None:
-            losses = torch.lerp(losses, -(teacher.softmax(-1) * logits.log_softmax(-1)).sum(-1), settings.distil)
+            losses = torch.lerp(
+                losses, -(teacher.softmax(-1) * logits.log_softmax(-1)).sum(-1), settings.distil
+            )
         return losses.view(-1, len(answers)).mean(dim=0)
 
     def validate(self, network: Network) -> dict[str, Any]:
@@ -124,7 +153,10 @@ class Localization:
             return {}
         logits = shared_map(lambda group: self._logits(network, group), groups, "validating")
         houses = [self.corpus.split.house_of(group[0]) for group in groups]
-        answers = [[house.node(str(episode.answer)) for episode in group] for house, group in zip(houses, groups, strict=True)]
+        answers = [
+            [house.node(str(episode.answer)) for episode in group]
+            for house, group in zip(houses, groups, strict=True)
+        ]
 
         def loss(temperature: float) -> float:
             return sum(

@@ -25,7 +25,9 @@ class Pictures(NamedTuple):
     classes: Tensor | None = None
 
 
-def sentences(tokenizer: DialogTokenizer, texts: Sequence[str], limit: int, device: torch.device) -> tuple[Tensor, Tensor]:
+def sentences(
+    tokenizer: DialogTokenizer, texts: Sequence[str], limit: int, device: torch.device
+) -> tuple[Tensor, Tensor]:
     """[CLS] text [SEP], keeping the [SEP] of a text that is cut."""
     start, stop = tokenizer.id("[CLS]"), tokenizer.id("[SEP]")
     return pad([[start, *words[: limit - 2], stop] for words in tokenizer.words(texts)], device)
@@ -40,7 +42,12 @@ def run_pairs(network: LedBert, ids: Tensor, mask: Tensor, pictures: Pictures) -
 
 
 def masked_losses(
-    network: LedBert, tokenizer: DialogTokenizer, ids: Tensor, mask: Tensor, pictures: Pictures, matched: Tensor
+    network: LedBert,
+    tokenizer: DialogTokenizer,
+    ids: Tensor,
+    mask: Tensor,
+    pictures: Pictures,
+    matched: Tensor,
 ) -> tuple[Tensor, Tensor]:
     """The two mean losses added, over the `matched` pairs; and every pair's pooled product."""
     special = torch.isin(ids, ids.new_tensor([tokenizer.id("[CLS]"), tokenizer.id("[SEP]")]))
@@ -55,7 +62,9 @@ def masked_losses(
 
     text, vision = run_pairs(network, shown, mask, hidden)
     words, regions = words & matched[:, None], regions & matched[:, None]
-    word_loss = F.cross_entropy(network.word_logits(text.vectors[:, 0][words]).float(), ids[words], reduction="sum")
+    word_loss = F.cross_entropy(
+        network.word_logits(text.vectors[:, 0][words]).float(), ids[words], reduction="sum"
+    )
     predicted = network.region_logits(vision.vectors[:, 0][regions]).float()
     if pictures.classes is None:
         region_loss = (1 - F.cosine_similarity(predicted, pictures.features[regions])).sum()

@@ -32,12 +32,16 @@ class Recipe:
     half: bool = False  # save 16-bit weights
 
 
-def _stage(objective: Literal["nothing", "captions", "paths"], features: Callable, settings: Settings) -> Recipe:
+def _stage(
+    objective: Literal["nothing", "captions", "paths"], features: Callable, settings: Settings
+) -> Recipe:
     return Recipe(ledbert("base", features, heads=True), settings, objective, features)
 
 
 def _baseline(network: str, batch_size: int = 6) -> Recipe:
-    settings = Settings(epochs=40, patience=10, batch_size=batch_size, learning_rate=1e-4, final_rate=1.0, warmup=0.01)
+    settings = Settings(
+        epochs=40, patience=10, batch_size=batch_size, learning_rate=1e-4, final_rate=1.0, warmup=0.01
+    )
     return Recipe(from_words(network), settings)
 
 
@@ -55,8 +59,12 @@ def _matching(epochs: int, goal_epochs: int) -> Settings:
 
 
 RECIPES = {
-    "quick": Recipe(matcher(), _matching(epochs=4, goal_epochs=1), decoding=HEDGED),
-    "best": Recipe(matcher(text_layers=6, members=("words", "captions") * 3), _matching(epochs=4, goal_epochs=1), decoding=HEDGED),
+    "quick": Recipe(matcher(), _matching(epochs=5, goal_epochs=2), decoding=HEDGED),
+    "best": Recipe(
+        matcher(text_layers=6, members=("words", "captions") * 3),
+        _matching(epochs=4, goal_epochs=1),
+        decoding=HEDGED,
+    ),
     "led-bert-compact": Recipe(
         ledbert("compact", node_features),
         Settings(epochs=10, learning_rate=1.5e-3, negatives=15, target_metres=0.5, distil=0.8),
@@ -71,14 +79,26 @@ RECIPES = {
     # The paper's four stages. It gives no settings, so these are ViLBERT's and VLN-BERT's.
     "led-bert-text": _stage("nothing", published_features, Settings()),
     "led-bert-captions": _stage(
-        "captions", shard_features, Settings(epochs=10, batch_size=64, batches_per_step=8, warmup=0.1, pretrained_rate=0.1)
+        "captions",
+        shard_features,
+        Settings(epochs=10, batch_size=64, batches_per_step=8, warmup=0.1, pretrained_rate=0.1),
     ),
     "led-bert-paths": _stage(
-        "paths", node_features, Settings(epochs=50, batches_per_step=8, learning_rate=4e-5, warmup=0.08, final_rate=0.875)
+        "paths",
+        node_features,
+        Settings(epochs=50, batches_per_step=8, learning_rate=4e-5, warmup=0.08, final_rate=0.875),
     ),
     "led-bert": Recipe(
         ledbert("base", node_features),
-        Settings(epochs=20, patience=5, batch_size=1, batches_per_step=64, learning_rate=4e-5, warmup=0.2, final_rate=0.5),
+        Settings(
+            epochs=20,
+            patience=5,
+            batch_size=1,
+            batches_per_step=64,
+            learning_rate=4e-5,
+            warmup=0.2,
+            final_rate=0.5,
+        ),
     ),
     **{network: _baseline(network) for network in ("late-fusion", "attention", "history-attention", "gcn")},
     "lingunet": _baseline("lingunet", batch_size=8),

@@ -41,6 +41,7 @@ def train(job: Job) -> Stage:
     materials = Materials(job, settings)
     torch.manual_seed(settings.seed)
     checkpoint = _start(recipe, materials)
+    checkpoint.network.to(accelerator.device)
     if job.overwrite and accelerator.is_main_process:
         _set_aside(job.out)
     accelerator.wait_for_everyone()
@@ -66,7 +67,9 @@ def train(job: Job) -> Stage:
 def _start(recipe: Recipe, materials: Materials) -> Checkpoint:
     job = materials.job
     if job.network and (job.init or recipe.objective != "dialogs"):
-        raise InputError("--network starts a new network on dialogs; leave out --init, and use a recipe such as attention")
+        raise InputError(
+            "--network starts a new network on dialogs; leave out --init, and use a recipe such as attention"
+        )
     if job.init:
         checkpoint = continued(materials, recipe.features, heads=recipe.objective != "dialogs")
     else:
@@ -115,7 +118,9 @@ def _teacher(materials: Materials, accelerator: Accelerator) -> LearnedLocator:
     if not job.teacher and not is_checkpoint(folder):
         note("training the quick recipe as a teacher; to go without one, use --set distil=0")
         same = {name: getattr(materials.settings, name) for name in ("seed", "held_out", "max_batches")}
-        quick = Job("quick", folder, job.data, job.split, job.houses, device=job.device, text_model=job.text_model)
+        quick = Job(
+            "quick", folder, job.data, job.split, job.houses, device=job.device, text_model=job.text_model
+        )
         train(replace(quick, settings=same | {"precision": accelerator.mixed_precision}))
     teacher = load_locator(folder, job.features, accelerator.device)
     if not isinstance(teacher, LearnedLocator):

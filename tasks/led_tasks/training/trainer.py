@@ -50,15 +50,25 @@ class Progress:
 
 def accelerator_for(settings: Settings, device: str | None) -> Accelerator:
     on_cpu = device == "cpu" or not torch.cuda.is_available()
-    automatic = "no" if on_cpu else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    return Accelerator(cpu=on_cpu, mixed_precision=automatic if settings.precision == "auto" else settings.precision)
+    automatic = (
+        "no" if on_cpu else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    )
+    return Accelerator(
+        cpu=on_cpu, mixed_precision=automatic if settings.precision == "auto" else settings.precision
+    )
 
 
 class Trainer:
     """`identity` names the run; saved state with another is not resumed."""
 
     def __init__(
-        self, network: Network, objective: Objective, settings: Settings, accelerator: Accelerator, out: Path, identity: str
+        self,
+        network: Network,
+        objective: Objective,
+        settings: Settings,
+        accelerator: Accelerator,
+        out: Path,
+        identity: str,
     ) -> None:
         self.network, self.objective, self.settings = network.to(accelerator.device), objective, settings
         self.accelerator, self.out, self.identity = accelerator, out, identity
@@ -66,7 +76,9 @@ class Trainer:
         self.best_weights: dict[str, Tensor] = {}
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         # All gradients lie in one buffer, so that a step needs one message between processes.
-        self.gradients = torch.zeros(sum(weight.numel() for weight in self._trained.values()), device=accelerator.device)
+        self.gradients = torch.zeros(
+            sum(weight.numel() for weight in self._trained.values()), device=accelerator.device
+        )
         parts = self.gradients.split([weight.numel() for weight in self._trained.values()])
         for weight, part in zip(self._trained.values(), parts, strict=True):
             weight.grad = part.view_as(weight)
@@ -78,8 +90,13 @@ class Trainer:
             share = self.network.rate_of(name)
             pretrained = name.startswith("text.") or ".text." in name
             decay = self.settings.weight_decay if weight.squeeze().ndim > 1 and share == 1 else 0.0
-            groups.setdefault((share * (self.settings.pretrained_rate if pretrained else 1), decay), []).append(weight)
-        return [{"params": weights, "share": share, "weight_decay": decay} for (share, decay), weights in groups.items()]
+            groups.setdefault(
+                (share * (self.settings.pretrained_rate if pretrained else 1), decay), []
+            ).append(weight)
+        return [
+            {"params": weights, "share": share, "weight_decay": decay}
+            for (share, decay), weights in groups.items()
+        ]
 
     def run(self) -> dict[str, Any]:
         """Train, or go on training. Leaves the best epoch's weights in the network, and returns its figures."""
@@ -136,7 +153,9 @@ class Trainer:
             self.gradients.copy_(accelerator.reduce(self.gradients, "sum"))
             total = accelerator.reduce(total, "sum")
         if not total.isfinite():
-            raise InputError(f"the loss is not finite in epoch {self.progress.epoch + 1}; use --set learning_rate= a lower rate")
+            raise InputError(
+                f"the loss is not finite in epoch {self.progress.epoch + 1}; use --set learning_rate= a lower rate"
+            )
         return float(total)
 
     def _update(self, done: float) -> None:

@@ -1,0 +1,57 @@
+"""Embedding captions, and a trained Locator over a split."""
+
+import time
+from collections.abc import Iterator
+
+import torch
+
+from led_agents import load_locator
+from led_agents.devices import pick_device
+from led_agents.features.captions import embed, require_captions
+from led_agents.pretrained import MINILM, load_pretrained
+from led_env import Split
+from led_tasks.bench.timing import Row, Setup, rates
+from led_tasks.evaluation.comparison import rewired
+from led_tasks.evaluation.metrics import summarize
+from led_tasks.evaluation.playing import evaluate
+
+
+def captions(setup: Setup, split: Split) -> list[Row]:
+    house, device = max(split.houses, key=len), pick_device(setup.device)
+    texts = list(dict.fromkeys(caption.text for seen in require_captions(house) for caption in seen))[:2048]
+    model, tokenizer = (
+        load_pretrained("AutoModel", MINILM).to(device),
+        load_pretrained("AutoTokenizer", MINILM),
+    )
+    embed(MINILM, texts[:1], device)
+
+    @torch.no_grad()
+    def padded() -> None:
+        for start in range(0, len(texts), 256):
+            model(**tokenizer(texts[start : start + 256], padding=True, return_tensors="pt").to(device))[
+                0
+            ].mean(dim=1).cpu()
+
+    works = {"fixed batches, padded": padded, "ours": lambda: embed(MINILM, texts, device)}
+    return rates({name: (work, len(texts)) for name, work in works.items()}, "captions", setup.seconds)
+
+
+def locator(setup: Setup, split: Split) -> Iterator[Row]:
+    """Through `led eval`'s own code, from text to guess. The first pass also reads and encodes each house."""
+    for shortlist in dict.fromkeys((None, setup.shortlist)):
+        first = load_locator(shortlist, device=setup.device) if shortlist else None
+        agent = rewired(
+            load_locator(setup.locator, setup.features, setup.device, compile=setup.compile), first, 16, None
+        )
+        name = setup.locator + (f" on a shortlist from {shortlist}" if shortlist else "")
+        for which in ("first", "second"):
+            started = time.perf_counter()
+            results = evaluate(agent, split).results
+            seconds = time.perf_counter() - started
+            error = summarize(results).get("le")
+            yield Row(
+                f"{name}, {which} pass",
+                1000 * seconds / len(results),
+                "ms a dialog",
+                remark=f"LE {error:.2f} m" if error else "",
+            )

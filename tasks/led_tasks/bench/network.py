@@ -1,0 +1,161 @@
+"""LED-Bert with random weights: one dialog of 100 tokens against one house of 101 regions a node."""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+import msgspec
+import torch
+from torch import Tensor
+from torch.utils.flop_counter import FlopCounterMode
+
+from led_agents.devices import pick_device
+from led_agents.networks.ledbert import LedBert, States
+from led_agents.networks.ledbert_sizes import PRESETS
+from led_agents.tokens import Tokens
+from led_env import Split
+from led_env.errors import choose
+from led_tasks.bench.timing import Row, Setup, side_by_side, typical
+
+TOKENS, REGIONS, SHORTLIST = 100, 101, 16
+
+
+class _Case:
+    def __init__(self, setup: Setup) -> None:
+        torch.manual_seed(0)
+        self.device = device = pick_device(setup.device)
+        config = msgspec.structs.replace(choose("preset", setup.preset, PRESETS), context_metres=())
+        self.network = LedBert(config).to(device).eval()
+        self.ids = torch.randint(config.vocab_size, (1, 1, TOKENS), device=device)
+        self.features = torch.randn(1, setup.nodes, REGIONS, config.feature_size, device=device).relu()
+        self.geometry = torch.rand(1, setup.nodes, REGIONS, 11, device=device)
+        self.order = torch.zeros(REGIONS, dtype=torch.long, device=device)
+        self.dialog = Tokens(tuple(self.ids.flatten().tolist()), (0,) * TOKENS)
+        self.half = torch.float16 if device.type == "cuda" else torch.bfloat16
+        # Where a CPU has no 16-bit arithmetic, bf16 is emulated and many times slower.
+        self.has_half = device.type == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        self.where = (
+            torch.cuda.get_device_name(device)
+            if device.type == "cuda"
+            else f"{torch.get_num_threads()} threads"
+        )
+
+    def pair_by_pair(self) -> Tensor:
+        """The same modules as a batch of separate pairs: nothing is shared, and every row is computed."""
+        network, nodes = self.network, self.features.shape[1]
+        ids = self.ids.expand(nodes, -1, -1)
+        text = network.narrowed(network.text(ids, None), torch.zeros_like(ids))
+        vision = network.regions(self.features.transpose(0, 1), self.geometry.transpose(0, 1), self.order)
+        return network.score(
+            network.pooled(*network.joined(States(text, None), States(vision, None)))
+        ).flatten()
+
+    def house(self, network: LedBert) -> States:
+        return States(network.regions(self.features, self.geometry, self.order), None)
+
+    def ours(self, network: LedBert, nodes: int | None = None) -> Callable[[], Tensor]:
+        house = self.house(network).pick((slice(None), slice(nodes)))
+        return lambda: network.combine(network.encode_dialogs([self.dialog]), house).flatten()
+
+    def autocast(self) -> AbstractContextManager:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.has_half)
+
+
+@torch.no_grad()
+def prediction(setup: Setup, split: Split) -> Iterator[Row]:
+    case = _Case(setup)
+    network, precision = case.network, "float32"
+    works = {"pair by pair, float32": case.pair_by_pair}
+    if setup.compile:
+        compiled = torch.compile(case.pair_by_pair)
+
+        def tuned() -> Tensor:
+            with case.autocast():
+                return compiled()
+
+        works[f"pair by pair, {'bf16 autocast' if case.has_half else 'float32'}, torch.compile"] = tuned
+    works["ours, float32"] = case.ours(network)
+    if case.has_half:
+        network, precision = copy.deepcopy(network).to(case.half), str(case.half).removeprefix("torch.")
+        works[f"ours, {precision}"] = case.ours(network)
+    works[f"ours, {precision}, a shortlist of {SHORTLIST}"] = case.ours(network, SHORTLIST)
+    if setup.compile:
+        network = copy.deepcopy(network)
+        network.compile_hot_path()
+        works[f"ours, {precision}, torch.compile"] = case.ours(network)
+    for name, work in works.items():
+        if "compile" in name:
+            work()
+
+    scores: dict[str, Tensor] = {}
+
+    def timed(name: str) -> Callable[[], None]:
+        return lambda: scores.update({name: works[name]().float().cpu()})  # the copy waits for a GPU
+
+    times = side_by_side({name: timed(name) for name in works}, setup.seconds)
+    exact, slowest = scores["pair by pair, float32"], times["pair by pair, float32"]
+    for name, seconds in times.items():
+        error = (scores[name] - exact[: len(scores[name])]).abs().max() / (exact.max() - exact.min())
+        yield Row(name, 1000 * seconds, "ms", slowest / seconds, f"score error {error:.1e} of the spread")
+    yield from _limit(
+        case,
+        setup,
+        min(s for name, s in times.items() if name.startswith("ours") and "shortlist" not in name),
+    )
+
+
+def _limit(case: _Case, setup: Setup, seconds: float) -> Iterator[Row]:
+    """How near our best is to what the device does on one large product of matrices."""
+    one_node, two_nodes = (_operations(case.ours(case.network, nodes)) for nodes in (1, 2))
+    operations = one_node + (two_nodes - one_node) * (setup.nodes - 1)
+    side = 8192 if case.device.type == "cuda" else 2048
+    matrix = torch.randn(side, side, device=case.device, dtype=case.half if case.has_half else torch.float32)
+    peak = 2 * side**3 / typical(lambda: (matrix @ matrix)[0, 0].item(), setup.seconds)
+    yield Row("matrix rate of the device", peak / 1e9, "GFLOP/s", remark=case.where)
+    yield Row(
+        "matrix rate of ours",
+        operations / seconds / 1e9,
+        "GFLOP/s",
+        remark=f"{operations / seconds / peak:.0%} of it",
+    )
+
+
+def _operations(work: Callable[[], Tensor]) -> int:
+    with FlopCounterMode(display=False) as counter:
+        work()
+    return counter.get_total_flops()
+
+
+def training(setup: Setup, split: Split) -> list[Row]:
+    """Forward and backward through the full softmax. A CPU would take minutes, so it gets 16 nodes."""
+    setup = (
+        setup
+        if pick_device(setup.device).type == "cuda"
+        else replace(setup, nodes=min(setup.nodes, SHORTLIST))
+    )
+    case = _Case(setup)
+    network = case.network.train()
+
+    def step(scores: Callable[[], Tensor], chunk_nodes: int | None = None) -> Callable[[], float]:
+        def work() -> float:
+            network.chunk_nodes = chunk_nodes
+            network.zero_grad()
+            with case.autocast():
+                loss = -scores().float().log_softmax(dim=0)[0]
+            loss.backward()
+            return float(network.score.weight.grad.sum())  # type: ignore[union-attr]
+
+        return work
+
+    works = {
+        "pair by pair": step(case.pair_by_pair),
+        "ours, all nodes at once": step(lambda: case.ours(network)(), setup.nodes),
+        "ours, in chunks that are recomputed": step(lambda: case.ours(network)(), -(-setup.nodes // 4)),
+    }
+    times = side_by_side(works, setup.seconds)
+    remark = f"{setup.nodes} nodes, {'bf16 autocast' if case.has_half else 'float32'}, {case.where}"
+    return [
+        Row(name, 1000 * seconds, "ms", times["pair by pair"] / seconds, remark)
+        for name, seconds in times.items()
+    ]

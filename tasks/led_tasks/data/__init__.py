@@ -1,0 +1,1 @@
+"""Getting data into place: downloading, checking, importing and extracting."""

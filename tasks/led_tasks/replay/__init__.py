@@ -1,0 +1,1 @@
+"""An episode round by round: in the terminal, as pictures, and as a web page."""
