@@ -19,9 +19,7 @@ class SharedWords:
 
     def scores(self, dialog, house):
         said = word_pairs(" ".join(dialog[1::2]))
-        return [
-            len(said & word_pairs(" ".join(seen.text for seen in captions))) for captions in house.captions
-        ]
+        return [len(said & word_pairs(" ".join(seen.text for seen in captions))) for captions in house.captions]
 
 
 if __name__ == "__main__":

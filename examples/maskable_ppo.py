@@ -64,13 +64,9 @@ def mean_return(choose, episodes=200):
 
 if __name__ == "__main__":
     envs = DummyVecEnv([lambda: make_env("train")] * 16)
-    model = MaskablePPO(
-        Policy, envs, learning_rate=5e-3, n_steps=64, batch_size=256, n_epochs=4, gamma=1.0, seed=0
-    )
+    model = MaskablePPO(Policy, envs, learning_rate=5e-3, n_steps=64, batch_size=256, n_epochs=4, gamma=1.0, seed=0)
     model.learn(int(sys.argv[1]) if len(sys.argv) > 1 else 40_000)
 
     random = np.random.default_rng(0)
     print(f"random: {mean_return(lambda obs, mask: random.choice(np.flatnonzero(mask))):.3f}")
-    print(
-        f"trained: {mean_return(lambda obs, mask: model.predict(obs, action_masks=mask, deterministic=True)[0]):.3f}"
-    )
+    print(f"trained: {mean_return(lambda obs, mask: model.predict(obs, action_masks=mask, deterministic=True)[0]):.3f}")

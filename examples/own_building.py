@@ -45,15 +45,6 @@ if len(sys.argv) > 1:
     # Two dialogs only show the steps. For real use, extract Matterport's houses too, and train on WAY.
     settings = {"epochs": 30, "learning_rate": 0.003}
     train(
-        Job(
-            "attention",
-            run,
-            house,
-            episodes,
-            features=store,
-            settings=settings,
-            sizes={"width": 64},
-            overwrite=True,
-        )
+        Job("attention", run, house, episodes, features=store, settings=settings, sizes={"width": 64}, overwrite=True)
     )
     play(load_locator(run, features=store))

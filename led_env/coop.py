@@ -24,11 +24,7 @@ class CoopEnv(AECEnv):
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__()
         self.table = table = Table(*arguments, **keywords)
-        self.render_mode, self.houses, self.listen_action = (
-            table.render_mode,
-            table.houses,
-            table.listen_action,
-        )
+        self.render_mode, self.houses, self.listen_action = (table.render_mode, table.houses, table.listen_action)
         self.possible_agents = [LOCATOR, OBSERVER]
         seats = {LOCATOR: table.locator_spaces, OBSERVER: table.observer_spaces}
         self.action_spaces = {agent: actions for agent, (_, actions) in seats.items()}

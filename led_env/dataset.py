@@ -77,9 +77,7 @@ class Houses(Sequence[House]):
         known = set(source.house_ids())
         ids = known if wanted is None else {wanted} if isinstance(wanted, str) else set(wanted)
         for house_id in sorted(ids - known):
-            raise InputError(
-                f"{source.name} has no house {house_id!r}; its houses are such as {min(known)!r}"
-            )
+            raise InputError(f"{source.name} has no house {house_id!r}; its houses are such as {min(known)!r}")
         return cls(source, ids)
 
     def __len__(self) -> int:
@@ -157,7 +155,8 @@ def load_split(data: Data = None, split: SplitName = DEFAULT_SPLIT, houses: Hous
     """Load episodes.
 
     `data` is a folder, `House`s, or None for the built-in houses. `split` is a split's name, an
-    episode file, `Episode`s, or a `Split`, which is returned as it is. `houses` keeps the episodes of those houses alone.
+    episode file, `Episode`s, or a `Split`, which is returned as it is.
+    `houses` keeps the episodes of those houses alone.
     """
     if isinstance(split, Split):
         return split
@@ -167,9 +166,7 @@ def load_split(data: Data = None, split: SplitName = DEFAULT_SPLIT, houses: Hous
     if houses is not None:
         episodes = [episode for episode in episodes if episode.house_id in available.numbers]
     if not episodes:
-        raise InputError(
-            f"{origin} has no episode in the chosen houses; choose another split or other houses"
-        )
+        raise InputError(f"{origin} has no episode in the chosen houses; choose another split or other houses")
     seen: set[str] = set()
     for episode in episodes:
         if episode.house_id not in available.numbers:

@@ -54,9 +54,7 @@ class Episode(msgspec.Struct, frozen=True, gc=False):
         walk, answer = self.walk[:rounds], self.answer
         if answer is not None and self.target == "current":
             answer = next((viewpoints[-1] for viewpoints in reversed(walk) if viewpoints), answer)
-        return Episode(
-            self.id, self.house_id, self.dialog[: 2 * rounds], answer, walk, self.target, self.simulated
-        )
+        return Episode(self.id, self.house_id, self.dialog[: 2 * rounds], answer, walk, self.target, self.simulated)
 
     def rounds(self) -> list[Episode]:
         """The episode after each of its rounds; the last is the whole."""

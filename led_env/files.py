@@ -29,9 +29,7 @@ def read_json(path: PathLike, shape: type[T], pairs: Callable[[Any], Any] | None
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path}: cut off, or not JSON in UTF-8 or UTF-16 ({error}); fetch or save it again"
-        ) from None
+        raise InputError(f"{path}: cut off, or not JSON in UTF-8 or UTF-16 ({error}); fetch or save it again") from None
     return parse(content, shape, str(path))
 
 

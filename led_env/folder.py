@@ -15,16 +15,7 @@ from led_env.episode import Episode, Id, id_text, read_episodes
 from led_env.errors import InputError
 from led_env.files import parse, read_json
 from led_env.house import House
-from led_env.scenery import (
-    CAPTION_ELEVATIONS,
-    PLAN_SIZE,
-    Caption,
-    Captions,
-    FloorPlans,
-    NearbyObject,
-    Objects,
-    Rooms,
-)
+from led_env.scenery import CAPTION_ELEVATIONS, PLAN_SIZE, Caption, Captions, FloorPlans, NearbyObject, Objects, Rooms
 
 T = TypeVar("T")
 GRAPH_SUFFIX = "_connectivity.json"
@@ -42,9 +33,7 @@ class Folder:
         graphs = self.path.glob(f"connectivity/[!.]*{GRAPH_SUFFIX}")
         house_ids = sorted(graph.name.removesuffix(GRAPH_SUFFIX) for graph in graphs)
         if not house_ids:
-            raise InputError(
-                f"{self.path}: no graphs in connectivity/; check the path, or run `led data download`"
-            )
+            raise InputError(f"{self.path}: no graphs in connectivity/; check the path, or run `led data download`")
         return house_ids
 
     def graph_file(self, house_id: str) -> Path:
@@ -146,9 +135,7 @@ class FolderScenery:
             return None
         lines = (self.folder / "room_labels" / "region_label.txt").read_text("utf-8-sig").splitlines()
         names = [line.partition(",")[2].split("/")[0].strip() for line in lines]
-        known = {
-            line: name for line, name in enumerate(names) if name not in ("junk", "no-label", "other room")
-        }
+        known = {line: name for line, name in enumerate(names) if name not in ("junk", "no-label", "other room")}
         return [known.get(labels.get(viewpoint, -1)) for viewpoint in viewpoint_ids]
 
     def floor_plans(self, viewpoint_ids: Sequence[str]) -> FloorPlans | None:
@@ -166,22 +153,15 @@ class FolderScenery:
             [self._plan(floor) for floor in used],
             floors,
             np.array([place[0] for place in places]),
-            [
-                parse(scales.get(str(floor)), _Scale, f"{where}, floor {floor}").threeMeterRadius / 3
-                for floor in used
-            ],
+            [parse(scales.get(str(floor)), _Scale, f"{where}, floor {floor}").threeMeterRadius / 3 for floor in used],
         )
 
     def _plan(self, floor: int) -> np.ndarray:
         from PIL import Image
 
-        with Image.open(
-            self.folder / "floorplans" / f"floor_{floor}" / f"{self.house_id}_{floor}.png"
-        ) as plan:
+        with Image.open(self.folder / "floorplans" / f"floor_{floor}" / f"{self.house_id}_{floor}.png") as plan:
             paper = Image.new("RGBA", PLAN_SIZE, "white")
-            return np.asarray(
-                Image.alpha_composite(paper, plan.convert("RGBA").resize(PLAN_SIZE)).convert("RGB")
-            )
+            return np.asarray(Image.alpha_composite(paper, plan.convert("RGBA").resize(PLAN_SIZE)).convert("RGB"))
 
     def _entry(self, name: str, shape: type[T]) -> T | None:
         """This house's part of a file that covers all houses."""

@@ -80,7 +80,7 @@ class House:
             if self._nodes[viewpoint] != node:
                 raise InputError(f"house {self.id}: viewpoint {viewpoint} is listed twice; keep one")
         # The bound keeps squared lengths finite too.
-        for node in np.flatnonzero(~(np.abs(self.positions) < 1e9).all(axis=1)):
+        for node in np.flatnonzero(~(np.abs(self.positions) < 1e9).all(axis=1)).tolist():
             raise InputError(
                 f"house {self.id}: the position of {self.viewpoint_ids[node]} is not finite; give it in metres"
             )
@@ -150,8 +150,7 @@ class House:
         graph = nx.Graph()
         graph.add_nodes_from((name, {"position": self.positions[node]}) for node, name in enumerate(ids))
         graph.add_weighted_edges_from(
-            (ids[a], ids[b], length)
-            for (a, b), length in zip(self.edges, self.edge_lengths.tolist(), strict=True)
+            (ids[a], ids[b], length) for (a, b), length in zip(self.edges, self.edge_lengths.tolist(), strict=True)
         )
         return nx.freeze(graph)
 

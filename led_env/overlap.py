@@ -24,9 +24,7 @@ def _weights(house: House) -> dict[Mention, np.ndarray]:
             if term not in counts:
                 counts[term] = np.zeros(len(house))
             counts[term][node] += 1
-    return {
-        term: np.log1p(found) * np.log(len(house) / np.count_nonzero(found)) for term, found in counts.items()
-    }
+    return {term: np.log1p(found) * np.log(len(house) / np.count_nonzero(found)) for term, found in counts.items()}
 
 
 def overlap(house: House, replies: Iterable[str]) -> np.ndarray:

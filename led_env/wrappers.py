@@ -3,7 +3,7 @@
 import zlib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import msgspec
@@ -29,7 +29,7 @@ class FlatObservation(gymnasium.ObservationWrapper):
 
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(env)
-        self._base: Any = env.unwrapped
+        self._base = cast(Any, env.unwrapped)
         self._actions = self._base.listen_action + 1
         self.action_space = spaces.Discrete(self._actions)
         self.observation_space = spaces.Box(0, 1, (NODE_FEATURES * self._actions + _BAG + 1,), np.float32)

@@ -53,9 +53,7 @@ def write_data(folder):
         write_episodes(folder / "way_splits" / f"{split}_data.json", episodes)
 
     kinds = sorted({room for house in houses.values() for room in house.rooms})
-    labels = {
-        name: dict(zip(h.viewpoint_ids, map(kinds.index, h.rooms), strict=True)) for name, h in houses.items()
-    }
+    labels = {name: dict(zip(h.viewpoint_ids, map(kinds.index, h.rooms), strict=True)) for name, h in houses.items()}
     write_json(folder / "room_labels/house_pano_info.json", labels)
     (folder / "room_labels/region_label.txt").write_text("".join(f"x,{kind}\n" for kind in kinds))
 
@@ -64,9 +62,7 @@ def write_data(folder):
         plans = house.floor_plans
         places = zip(house.viewpoint_ids, plans.pixels.tolist(), plans.floors.tolist(), strict=True)
         pixels[name] = {viewpoint: [pixel, [], floor] for viewpoint, pixel, floor in places}
-        scales[name] = {
-            floor: {"threeMeterRadius": 3 * scale} for floor, scale in enumerate(plans.pixels_per_metre)
-        }
+        scales[name] = {floor: {"threeMeterRadius": 3 * scale} for floor, scale in enumerate(plans.pixels_per_metre)}
         for floor, image in enumerate(plans.images):
             (folder / f"floorplans/floor_{floor}").mkdir(parents=True, exist_ok=True)
             Image.fromarray(image).convert("RGBA").save(
@@ -96,9 +92,7 @@ def _write_house(folder, house):
             "included": True,
             "unobstructed": [other in house.neighbours[node] for other in range(len(house))],
         }
-        for node, (viewpoint, (x, y, z)) in enumerate(
-            zip(house.viewpoint_ids, house.positions.tolist(), strict=True)
-        )
+        for node, (viewpoint, (x, y, z)) in enumerate(zip(house.viewpoint_ids, house.positions.tolist(), strict=True))
     ]
     write_json(folder / f"connectivity/{house.id}_connectivity.json", graph)
     captions, objects = {}, {}
@@ -126,9 +120,9 @@ def write_bert(folder, data):
     BertTokenizer({word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
     torch.manual_seed(0)
     sizes = {"hidden_size": 96, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
-    BertForMaskedLM(
-        BertConfig(vocab_size=len(vocabulary), max_position_embeddings=160, **sizes)
-    ).save_pretrained(folder)
+    BertForMaskedLM(BertConfig(vocab_size=len(vocabulary), max_position_embeddings=160, **sizes)).save_pretrained(
+        folder
+    )
     return folder
 
 
@@ -166,8 +160,6 @@ def write_skyboxes(folder, house, size=32):
     images = folder / house.id / "matterport_skybox_images"
     images.mkdir(parents=True)
     for node, viewpoint in enumerate(house.viewpoint_ids):
-        strip = np.hstack([np.full((size, size, 3), colour) for colour in FACE_COLOURS]) * (
-            1 - node / len(house)
-        )
+        strip = np.hstack([np.full((size, size, 3), colour) for colour in FACE_COLOURS]) * (1 - node / len(house))
         Image.fromarray(strip.astype(np.uint8)).save(images / f"{viewpoint}_skybox_small.jpg", quality=95)
     return folder

@@ -30,25 +30,17 @@ def direction(view):
 def test_skyboxes_match_the_real_simulator(real_data, tmp_path, layout):
     oracle = json.loads((ORACLE / "skybox/views.json").read_text())
     house, viewpoint = Folder(real_data).house(oracle["scan"]), oracle["viewpoint"]
-    images, strip = (
-        tmp_path / house.id / "matterport_skybox_images",
-        ORACLE / f"skybox/{viewpoint}_skybox_small.jpg",
-    )
+    images, strip = (tmp_path / house.id / "matterport_skybox_images", ORACLE / f"skybox/{viewpoint}_skybox_small.jpg")
     images.mkdir(parents=True)
     if layout == "strip":
         (images / strip.name).write_bytes(strip.read_bytes())
     else:
         for number, face in enumerate(np.hsplit(np.asarray(Image.open(strip)), 6)):
-            Image.fromarray(face).save(
-                images / f"{viewpoint}_skybox{number}_sami.jpg", quality=100, subsampling=0
-            )
+            Image.fromarray(face).save(images / f"{viewpoint}_skybox{number}_sami.jpg", quality=100, subsampling=0)
     camera = SkyboxCamera(tmp_path, oracle["width"], oracle["height"], math.radians(oracle["vfov_deg"]))
     for view in oracle["views"]:
         assert (
-            difference(
-                camera.render(house, house.node(viewpoint), *direction(view)),
-                ORACLE / "skybox" / view["file"],
-            )
+            difference(camera.render(house, house.node(viewpoint), *direction(view)), ORACLE / "skybox" / view["file"])
             < 2
         )
 
@@ -71,12 +63,7 @@ def test_only_the_observer_gets_pictures(tmp_path):
     house = line_house()
     keywords = {"data": house, "split": None, "camera": SkyboxCamera(write_skyboxes(tmp_path, house), 40, 30)}
     assert gym.make("led_env:LEDObserver-v0", **keywords).reset()[0]["view"].images.shape == (8, 30, 40, 3)
-    assert set(gym.make("led_env:LEDLive-v0", **keywords).reset()[0]) == {
-        "dialog",
-        "action_mask",
-        "house",
-        "round",
-    }
+    assert set(gym.make("led_env:LEDLive-v0", **keywords).reset()[0]) == {"dialog", "action_mask", "house", "round"}
 
 
 @pytest.mark.parametrize("view", HABITAT["views"])
@@ -118,9 +105,7 @@ def test_extraction_resumes_and_refuses_another_camera(tmp_path):
         extract_features([house], camera, str(model), tmp_path / "store")
     (tmp_path / "late.jpg").rename(files[2])
     files[0].unlink()  # done already, so never read again
-    assert extract_features([house], camera, str(model), tmp_path / "store").regions(
-        house
-    ).features.shape == (3, 36, 8)
+    assert extract_features([house], camera, str(model), tmp_path / "store").regions(house).features.shape == (3, 36, 8)
     with pytest.raises(InputError, match="choose another folder"):
         extract_features([house], SkyboxCamera(tmp_path, 64, 64), str(model), tmp_path / "store")
 
@@ -144,16 +129,6 @@ def test_real_models_from_skyboxes_to_scores(downloads, tmp_path, model):
         for name, word in zip("ab", ("bright", "dark"), strict=True)
     ]
     settings = {"epochs": 30, "learning_rate": 0.01}
-    train(
-        Job(
-            "attention",
-            tmp_path / "run",
-            house,
-            episodes,
-            features=store,
-            settings=settings,
-            sizes={"width": 32},
-        )
-    )
+    train(Job("attention", tmp_path / "run", house, episodes, features=store, settings=settings, sizes={"width": 32}))
     locator = load_locator(tmp_path / "run", store)
     assert [locator.scores(episode.dialog, house).argmax() for episode in episodes] == [0, 1]

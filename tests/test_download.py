@@ -43,14 +43,7 @@ def served(data, tmp_path):
 def download(served, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=served)) as server:
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}).start()
-        yield (
-            "data",
-            "download",
-            "--data",
-            tmp_path / "got",
-            "--mirror",
-            f"http://127.0.0.1:{server.server_port}",
-        )
+        yield ("data", "download", "--data", tmp_path / "got", "--mirror", f"http://127.0.0.1:{server.server_port}")
         server.shutdown()
 
 
@@ -92,32 +85,23 @@ def add_member(name, content):
 def test_a_bad_download_leaves_nothing_and_stops_nothing_else(led, served, download, tmp_path, change, cause):
     change(served / "connectivity.zip")
     assert cause in led.refuses(*download, "--accept-terms", "graphs", "r2r")
-    assert [path.name for path in (tmp_path / "got").iterdir()] == ["R2R"] and not list(
-        tmp_path.rglob("escape.json")
-    )
+    assert [path.name for path in (tmp_path / "got").iterdir()] == ["R2R"] and not list(tmp_path.rglob("escape.json"))
 
 
 def test_google_drive_goes_through_gdown(led, served, tmp_path, monkeypatch):
     asked = []
     monkeypatch.setattr(
-        "gdown.download",
-        lambda id, output, quiet: asked.append(id) or shutil.copy(served / "way_splits.zip", output),
+        "gdown.download", lambda id, output, quiet: asked.append(id) or shutil.copy(served / "way_splits.zip", output)
     )
     led("data", "download", "way", "--data", tmp_path / "got", "--accept-terms")
-    assert (
-        asked == [ITEMS["way"].sources[0].where] and len(list((tmp_path / "got/way_splits").iterdir())) == 4
-    )
+    assert asked == [ITEMS["way"].sources[0].where] and len(list((tmp_path / "got/way_splits").iterdir())) == 4
 
 
 def test_check_says_what_is_wrong_and_what_comes_next(led, own_data):
     assert "next: led train quick" in led("data", "check", "--data", own_data)
     shutil.rmtree(own_data / "observations_list")
     text = led("data", "check", "--data", own_data)
-    assert (
-        "can run: led eval" in text
-        and "(needs captions)" in text
-        and "next: led data download captions" in text
-    )
+    assert "can run: led eval" in text and "(needs captions)" in text and "next: led data download captions" in text
     edit_json(own_data / "way_splits/valSeen_data.json", lambda records: records[0].update(scanName="h5"))
     ran = led.run("data", "check", "--data", own_data, "--json")
     assert ran.status and "episode 1000" in json.loads(ran.out)["items"]["way"]["problems"][0]

@@ -15,14 +15,12 @@ def results(errors):
 def test_metrics_by_hand():
     figures = summarize(results([0, 3, 5, 12, None]))
     assert [figures[name] for name in METRICS] == [5, 0.25, 0.5, 0.75, 0.75]
-    assert figures["le_se"] == pytest.approx((78 / 3) ** 0.5 / 2) and (
-        figures["episodes"],
-        figures["labelled"],
-    ) == (5, 4)
-    assert summarize([Result("1", "h", None, 1, 2.0)])["acc@3m"] == 0
-    assert calibration_error(np.array([0.95, 0.95, 0.15, 1.0]), np.array([1, 0, 0, 1])) == pytest.approx(
-        1.05 / 4
+    assert figures["le_se"] == pytest.approx((78 / 3) ** 0.5 / 2) and (figures["episodes"], figures["labelled"]) == (
+        5,
+        4,
     )
+    assert summarize([Result("1", "h", None, 1, 2.0)])["acc@3m"] == 0
+    assert calibration_error(np.array([0.95, 0.95, 0.15, 1.0]), np.array([1, 0, 0, 1])) == pytest.approx(1.05 / 4)
 
 
 def test_the_bootstrap_is_paired():
@@ -36,10 +34,7 @@ def test_the_bootstrap_is_paired():
 
 @pytest.mark.parametrize(
     ("split", "official"),
-    [
-        ("valSeen", [10.8338, 0.1672, 0.4098, 0.5311, 0.6262]),
-        ("valUnseen", [13.3056, 0.0674, 0.1865, 0.3282, 0.5095]),
-    ],
+    [("valSeen", [10.8338, 0.1672, 0.4098, 0.5311, 0.6262]), ("valUnseen", [13.3056, 0.0674, 0.1865, 0.3282, 0.5095])],
 )
 def test_score_gives_the_official_evaluators_figures(led, real_data, split, official):
     path = real_data / f"submissions/lsd_baseline_1_{split}_submission.json"
@@ -51,9 +46,7 @@ def test_score_gives_the_official_evaluators_figures(led, real_data, split, offi
 
 def test_eval_and_score_agree(led, data, tmp_path):
     guesses, lines = tmp_path / "new/guesses.json", tmp_path / "results.jsonl"
-    played = led.json(
-        "eval", "--data", data, "--locator", "demo", "--predictions", guesses, "--results", lines
-    )
+    played = led.json("eval", "--data", data, "--locator", "demo", "--predictions", guesses, "--results", lines)
     scored = led.json("score", "--data", data, guesses)
     assert all(played[name] == scored[name] for name in ("episodes", *METRICS, "le_se"))
     assert np.mean([json.loads(line)["error_m"] for line in lines.read_text().splitlines()]) == pytest.approx(
@@ -65,9 +58,7 @@ def test_the_test_split_gives_predictions_and_no_metric(led, data, tmp_path):
     figures = led.json(
         "eval", "--data", data, "--split", "test", "--locator", "center", "--predictions", tmp_path / "p.json"
     )
-    assert (
-        "le" not in figures and len(json.loads((tmp_path / "p.json").read_text())) == figures["episodes"] == 4
-    )
+    assert "le" not in figures and len(json.loads((tmp_path / "p.json").read_text())) == figures["episodes"] == 4
     assert "finalLocation" in led.refuses("score", "--data", data, "--split", "test", tmp_path / "p.json")
 
 
@@ -112,10 +103,7 @@ def test_a_known_floor_is_labelled_and_kept_to(led, data, tmp_path):
     assert "known floor" in figures["protocol"] and "not the paper's" in figures["protocol"]
     for episode in split.episodes:
         house = split.house_of(episode)
-        assert (
-            house.floors[house.node(guesses[episode.id]["viewpoint"])]
-            == house.floors[house.node(episode.answer)]
-        )
+        assert house.floors[house.node(guesses[episode.id]["viewpoint"])] == house.floors[house.node(episode.answer)]
 
 
 def test_rounds_and_stopping(led, data, tmp_path):
@@ -124,19 +112,14 @@ def test_rounds_and_stopping(led, data, tmp_path):
     )
     assert figures["per_round"][0]["episodes"] == 16 > figures["per_round"][-1]["episodes"]
     assert (
-        figures["stopping"]["when sure"][-1]["le"] == pytest.approx(figures["le"])
-        and (tmp_path / "stop.png").exists()
+        figures["stopping"]["when sure"][-1]["le"] == pytest.approx(figures["le"]) and (tmp_path / "stop.png").exists()
     )
     early = led.json("eval", "--data", data, "--locator", "demo", "--stop-within", 3)
-    assert early["le"] == pytest.approx(
-        next(p["le"] for p in figures["stopping"]["when sure"] if p["metres"] == 3)
-    )
+    assert early["le"] == pytest.approx(next(p["le"] for p in figures["stopping"]["when sure"] if p["metres"] == 3))
 
 
 def test_a_shortlist_is_named_and_kept_to(led, data):
-    one = led.json(
-        "eval", "--data", data, "--locator", "demo", "--shortlist", "center", "--shortlist-size", 1
-    )
+    one = led.json("eval", "--data", data, "--locator", "demo", "--shortlist", "center", "--shortlist-size", 1)
     assert (
         "shortlist of 1" in one["description"]
         and one["le"] == led.json("eval", "--data", data, "--locator", "center")["le"]
@@ -153,20 +136,10 @@ def test_a_long_dialog_keeps_its_end_and_is_counted(led, data, tmp_path):
         ]
     (tmp_path / "long.json").write_text(json.dumps(records))
     figures = led.json(
-        "eval",
-        "--data",
-        data,
-        "--split",
-        tmp_path / "long.json",
-        "--locator",
-        "demo",
-        "--results",
-        tmp_path / "r",
+        "eval", "--data", data, "--split", tmp_path / "long.json", "--locator", "demo", "--results", tmp_path / "r"
     )
     first, second = map(json.loads, (tmp_path / "r").read_text().splitlines())
-    assert list(figures["counts"].values()) == [2] and first["confidence"] == pytest.approx(
-        second["confidence"]
-    )
+    assert list(figures["counts"].values()) == [2] and first["confidence"] == pytest.approx(second["confidence"])
 
 
 def test_a_users_locator_by_import_path(led, data, tmp_path, monkeypatch):
@@ -205,7 +178,5 @@ def test_bench_puts_each_figure_beside_its_baseline(led, data):
     measured = led.json("bench", *sections, "--data", data, "--seconds", 0, "--preset", "tiny", "--nodes", 4)[
         "sections"
     ]
-    assert list(measured) == list(sections) and all(
-        row["value"] > 0 for rows in measured.values() for row in rows
-    )
+    assert list(measured) == list(sections) and all(row["value"] > 0 for rows in measured.values() for row in rows)
     assert measured["env"][0]["name"] == "CartPole-v1" and measured["env"][0]["speedup"] == 1

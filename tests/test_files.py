@@ -31,10 +31,7 @@ def test_files_as_people_save_them(led, data, own_data, guesses, encoding):
     clean = led.json("score", "--data", data, path)
 
     def untidy(records):
-        return [
-            record | {"episodeId": int(record["episodeId"]), "note": "caf\u00e9"}
-            for record in reversed(records)
-        ]
+        return [record | {"episodeId": int(record["episodeId"]), "note": "caf\u00e9"} for record in reversed(records)]
 
     edit_json(own_data / SPLIT, untidy)
     for file in (path, own_data / SPLIT, *own_data.glob("connectivity/*")):
@@ -45,9 +42,7 @@ def test_files_as_people_save_them(led, data, own_data, guesses, encoding):
 
 def test_own_episodes_need_only_an_id_a_house_and_a_dialog(led, data, tmp_path):
     path = tmp_path / "mine.json"
-    path.write_text(
-        json.dumps([{"episodeId": 1.0, "scanName": "h8", "dialogArray": ["Where?", "Here.", "Where?"]}])
-    )
+    path.write_text(json.dumps([{"episodeId": 1.0, "scanName": "h8", "dialogArray": ["Where?", "Here.", "Where?"]}]))
     figures = led.json(
         "eval", "--data", data, "--split", path, "--locator", "demo", "--predictions", tmp_path / "p.json"
     )
@@ -71,10 +66,7 @@ def test_the_prefixes_of_an_expanded_file_collapse(own_data):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (
-            lambda records: records[1].update(episodeId="2000"),
-            "record 2 (episode 2000): an earlier, different",
-        ),
+        (lambda records: records[1].update(episodeId="2000"), "record 2 (episode 2000): an earlier, different"),
         (lambda records: records[1].update(scanName="../nowhere"), "episode 2001"),
         (lambda records: records[1].update(finalLocation={"viewPoint": "x"}), "episode 2001: viewpoint 'x'"),
         (lambda records: records[1].update(detailedNavPath=[["x"]]), "episode 2001: viewpoint 'x'"),
@@ -93,9 +85,7 @@ def test_bad_episodes_are_refused(led, own_data, change, cause):
 def test_bad_predictions_are_refused(led, data, guesses, tmp_path):
     path = tmp_path / "guesses.json"
     for text, cause in {
-        json.dumps(
-            {key: value for key, value in guesses.items() if key != "2003"}
-        ): "episode 2003 has no prediction",
+        json.dumps({key: value for key, value in guesses.items() if key != "2003"}): "episode 2003 has no prediction",
         json.dumps(guesses | {"2000": guesses["2015"]}): "episode 2000: viewpoint",
         json.dumps(guesses)[:-1] + ', "2000": {"viewpoint": "other"}}': "'2000' is given twice",
         json.dumps(guesses)[:-20]: "cut off",
@@ -136,9 +126,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(own_data, guesses, 
         parent[key] = value
         path.write_text(json.dumps(content))
         with suppress(InputError):
-            assert all(
-                0 <= result.error_m < 1e12 for result in score_predictions(predictions, load_split(own_data))
-            )
+            assert all(0 <= result.error_m < 1e12 for result in score_predictions(predictions, load_split(own_data)))
 
     damage()
 

@@ -99,9 +99,7 @@ def test_a_graph_needs_positions_and_has_a_limit():
     with pytest.raises(InputError, match="node 0 needs position"):
         House.from_networkx(nx.path_graph(2))
     with pytest.raises(InputError, match="10000"):
-        House(
-            "huge", list(map(str, range(10_002))), np.zeros((10_002, 3)), [(n, n + 1) for n in range(10_001)]
-        )
+        House("huge", list(map(str, range(10_002))), np.zeros((10_002, 3)), [(n, n + 1) for n in range(10_001)])
 
 
 def test_the_real_graphs_are_the_papers(real_data):
@@ -113,7 +111,6 @@ def test_the_real_graphs_are_the_papers(real_data):
 def test_the_expected_error_of_a_random_real_node(real_data, name, expected):
     split = load_split(real_data, name)
     errors = [
-        (house := split.house_of(episode)).distances[house.node(episode.answer)].mean()
-        for episode in split.episodes
+        (house := split.house_of(episode)).distances[house.node(episode.answer)].mean() for episode in split.episodes
     ]
     assert np.mean(errors) == pytest.approx(expected, abs=0.005)

@@ -63,10 +63,7 @@ def old_name(key):
     "wrap",
     [
         lambda weights: weights,
-        lambda weights: {
-            "model_state_dict": {f"module.{key}": value for key, value in weights.items()},
-            "epoch": 3,
-        },
+        lambda weights: {"model_state_dict": {f"module.{key}": value for key, value in weights.items()}, "epoch": 3},
         lambda weights: {old_name(key): value for key, value in weights.items()},
     ],
 )
@@ -92,10 +89,7 @@ def test_bad_checkpoints_are_refused(led, weights, tmp_path):
     key = "bert.encoder.c_layer.1.biattention.value2.bias"
     for broken, cause in [
         ({name: value for name, value in weights.items() if name != key}, f"{key} is missing"),
-        (
-            {name: value for name, value in weights.items() if name != "vil_logit.bias"},
-            "vil_logit.bias is missing",
-        ),
+        ({name: value for name, value in weights.items() if name != "vil_logit.bias"}, "vil_logit.bias is missing"),
         (weights | {"bert.extra.weight": torch.ones(1)}, "bert.extra.weight is unknown"),
         (weights | {key: torch.ones(3)}, f"{key} has shape (3,)"),
         (weights | {"code": Payload(tmp_path / "ran")}, "more than weights"),
@@ -118,9 +112,7 @@ def test_regions(led, tmp_path, kind):
     if kind == "tsv":
         file = write_tsv(tmp_path / "regions.tsv.0", [row.values() for row in rows])
     else:
-        file = write_lmdb(
-            tmp_path / "regions.lmdb", {f"h-{row['viewpointId']}": OrderedDict(row) for row in rows}
-        )
+        file = write_lmdb(tmp_path / "regions.lmdb", {f"h-{row['viewpointId']}": OrderedDict(row) for row in rows})
     led("data", "import", "features", file, "--out", tmp_path / "store")
     store = FeatureStore(tmp_path / "store")
     features, geometry, classes = store.get("h", "v69")
@@ -137,15 +129,11 @@ def test_views(led, tmp_path, kind):
         file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n\r\n"))
     else:
         with h5py.File(file := tmp_path / "places.hdf5", "w") as written:
-            written.create_dataset(
-                "h_v", data=np.hstack([features, np.zeros((36, 1000))]), compression="gzip"
-            )
+            written.create_dataset("h_v", data=np.hstack([features, np.zeros((36, 1000))]), compression="gzip")
     led("data", "import", "features", file, "--out", tmp_path / "store")
     store = FeatureStore(tmp_path / "store")
     assert (store.get("h", "v").features == features).all() and store.kind.model == "places"
-    assert store.get("h", "v").geometry[3, 5:9] == pytest.approx(
-        [1, 0, -0.5, 0.75**0.5], abs=1e-6
-    )  # east, and down
+    assert store.get("h", "v").geometry[3, 5:9] == pytest.approx([1, 0, -0.5, 0.75**0.5], abs=1e-6)  # east, and down
 
 
 def test_bad_feature_files_are_refused(led, tmp_path):
@@ -158,9 +146,7 @@ def test_bad_feature_files_are_refused(led, tmp_path):
         (cut, "cut off"),
         (write_tsv(tmp_path / "cut.tsv", [list(row.values())[:8]]), "line 1 has 8 columns"),
         (
-            write_tsv(
-                tmp_path / "nan.tsv", [(row | {"features": encoded(np.full((3, 20), np.nan))}).values()]
-            ),
+            write_tsv(tmp_path / "nan.tsv", [(row | {"features": encoded(np.full((3, 20), np.nan))}).values()]),
             "not all finite",
         ),
         (tmp_path / "page.hdf5", "not HDF5"),
@@ -214,9 +200,7 @@ def test_features_must_fit_the_checkpoint_and_cover_the_house(led, data, tmp_pat
     )
     command = ("eval", *where, "--split", "valSeen", "--locator", tmp_path / "run")
     assert "was trained on views from one" in led.refuses(*command, *store("other", viewpoints))
-    assert f"no features for viewpoint {viewpoints[0]}" in led.refuses(
-        *command, *store("one", viewpoints[1:])
-    )
+    assert f"no features for viewpoint {viewpoints[0]}" in led.refuses(*command, *store("one", viewpoints[1:]))
 
 
 def test_the_caption_cache_is_never_stale_and_may_be_shared(own_data, bert, tmp_path, monkeypatch):

@@ -25,13 +25,8 @@ def network_of(name, weights):
 
 
 def streams(network, name):
-    case = {
-        key: torch.tensor(value, device=network.device)
-        for key, value in np.load(ORACLE / f"{name}.npz").items()
-    }
-    rows = [
-        ids[mask.bool()].tolist() for ids, mask in zip(case["token_ids"], case["token_mask"], strict=True)
-    ]
+    case = {key: torch.tensor(value, device=network.device) for key, value in np.load(ORACLE / f"{name}.npz").items()}
+    rows = [ids[mask.bool()].tolist() for ids, mask in zip(case["token_ids"], case["token_mask"], strict=True)]
     text = network.encode_dialogs([Tokens(tuple(row), (0,) * len(row)) for row in rows])
     order = torch.zeros(case["region_mask"].shape[1], dtype=torch.long, device=network.device)
     regions = network.regions(case["region_features"][None], case["region_geometry"][None], order)
@@ -69,10 +64,7 @@ def test_the_oracle_at_the_papers_size():
     network = network_of("base", weights)
     text, vision, case = streams(network, "base")
     assert (network.combine(text, vision) - case["scores"]).abs().max() < 1e-4
-    assert (
-        sum(w.numel() for name, w in network.named_parameters() if not name.startswith("heads."))
-        == 235_747_841
-    )
+    assert sum(w.numel() for name, w in network.named_parameters() if not name.startswith("heads.")) == 235_747_841
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=gpu)])
@@ -126,6 +118,4 @@ def test_fp16_stays_close_to_float32(demo, device):
     split = load_split(houses="builtin-61")
     half = load_locator("demo", device=device, precision="fp16" if device == "cpu" else "auto")
     exact, scores = (locator.scores(split.episodes[0].dialog, split.houses[0]) for locator in (demo, half))
-    assert half.network.score.weight.dtype == torch.float16 and np.abs(scores - exact).max() < 0.02 * np.ptp(
-        exact
-    )
+    assert half.network.score.weight.dtype == torch.float16 and np.abs(scores - exact).max() < 0.02 * np.ptp(exact)

@@ -41,9 +41,7 @@ class Restless:
 
 
 def live(observer, house=None, split=FROM_A, **keywords):
-    env = gym.make(
-        "led_env:LEDLive-v0", data=house or line_house(), split=split, observer=observer, **keywords
-    )
+    env = gym.make("led_env:LEDLive-v0", data=house or line_house(), split=split, observer=observer, **keywords)
     env.reset(seed=0)
     return env
 
@@ -93,18 +91,12 @@ def test_a_recording_replays_to_the_same_result(led, data, tmp_path, target):
         obs, _ = replay.reset(options={"episode_id": episode.id})
         while obs["action_mask"][-1]:
             obs = replay.step(345)[0]
-        assert obs["dialog"] == final["dialog"] and replay.step(seed % 8)[4] == info | {
-            "episode_id": episode.id
-        }
-    trained = led.json(
-        "train", "demo", "--data", data, "--split", path, "--epochs", 1, "--out", tmp_path / "run"
-    )
+        assert obs["dialog"] == final["dialog"] and replay.step(seed % 8)[4] == info | {"episode_id": episode.id}
+    trained = led.json("train", "demo", "--data", data, "--split", path, "--epochs", 1, "--out", tmp_path / "run")
     assert trained["simulated"] == trained["episodes"] > 0
 
 
-@pytest.mark.filterwarnings(
-    "ignore::UserWarning"
-)  # PettingZoo's advice against text, and against unlike agents
+@pytest.mark.filterwarnings("ignore::UserWarning")  # PettingZoo's advice against text, and against unlike agents
 def test_pettingzoos_tests_pass(data):
     api_test(coop.env(data=data, split="valSeen"))
     seed_test(lambda: coop.env(data=data, split="valSeen"))

@@ -47,20 +47,13 @@ def test_center_uses_the_mesh_where_there_is_one(tmp_path):
 
 def test_a_stopping_rule_trades_rounds_for_error():
     split, demo = load_split(houses="builtin-61"), load_locator("demo")
-    eager, patient = (
-        summarize(evaluate(StopWhenSure(demo, metres), split, early=True).results) for metres in (99, 0)
-    )
-    assert eager["rounds"] == 1 and patient["le"] == pytest.approx(
-        summarize(evaluate(demo, split).results)["le"]
-    )
+    eager, patient = (summarize(evaluate(StopWhenSure(demo, metres), split, early=True).results) for metres in (99, 0))
+    assert eager["rounds"] == 1 and patient["le"] == pytest.approx(summarize(evaluate(demo, split).results)["le"])
 
 
 @pytest.mark.parametrize("target", ["current", "start"])
 def test_asking_well_halves_the_error(target):
-    env, demo = (
-        LiveEnv(houses="builtin-62", starts="random", max_rounds=3, target=target),
-        load_locator("demo"),
-    )
+    env, demo = (LiveEnv(houses="builtin-62", starts="random", max_rounds=3, target=target), load_locator("demo"))
     fixed, active = (
         summarize(play_live(asker, env, 40, 0)[0].results) for asker in (demo, ActiveLocator(demo, target))
     )
@@ -107,10 +100,7 @@ def test_our_own_agents_pass_the_checks(data):
         ({"act": lambda obs, house: "Where?"}, "live=True"),
         ({"act": lambda obs: 0}, "raised TypeError"),
         ({"act": lambda obs, house: obs["action_mask"].fill(0) or 0}, "changed its observation"),
-        (
-            {"act": lambda obs, house: 0, "probabilities": lambda dialog, house: np.ones(len(house))},
-            "sum to 1",
-        ),
+        ({"act": lambda obs, house: 0, "probabilities": lambda dialog, house: np.ones(len(house))}, "sum to 1"),
         ({"act": lambda obs, house: 0, "act_batch": lambda obs, houses: [0]}, "for 2 environments"),
         ({"scores": lambda dialog, house: [0.0]}, "one a node"),
         ({"scores": lambda dialog, house: np.full(len(house), np.nan)}, "NaN"),
@@ -128,10 +118,7 @@ def test_check_locator_says_what_is_wrong(data, methods, cause):
         ({"act": lambda dialog, view: 99}, "an exit from 0"),
         ({"act": lambda dialog, view: None}, "returned None"),
         ({"act": lambda dialog, view: 0}, "return a string"),
-        (
-            {"act": lambda dialog, view: str(np.random.default_rng().random()), "reset": lambda seed: None},
-            "one seed",
-        ),
+        ({"act": lambda dialog, view: str(np.random.default_rng().random()), "reset": lambda seed: None}, "one seed"),
     ],
 )
 def test_check_observer_says_what_is_wrong(data, methods, cause):

@@ -64,9 +64,7 @@ def test_the_python_in_the_manual_runs(page, tmp_path, monkeypatch):
 
 def test_the_readmes_commands_that_need_no_download(led, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    commands = [
-        shlex.split(line, comments=True) for block in blocks("README.md", "sh") for line in block.splitlines()
-    ]
+    commands = [shlex.split(line, comments=True) for block in blocks("README.md", "sh") for line in block.splitlines()]
     offline = [command[1:] for command in commands if command[:1] == ["led"] and "data" not in command]
     assert len(offline) >= 4 and all(led.run(*command).status == 0 for command in offline)
 
@@ -78,15 +76,11 @@ def test_links_in_the_manual_lead_somewhere():
 
 
 def test_the_wheel_runs_outside_the_checkout(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     packages = {path.parent.name for path in tmp_path.glob("site/*/py.typed")}
-    assert (
-        packages == {"led_env", "led_agents", "led_tasks"} and len(list((tmp_path / "site").iterdir())) == 4
-    )
+    assert packages == {"led_env", "led_agents", "led_tasks"} and len(list((tmp_path / "site").iterdir())) == 4
     assert sum(path.stat().st_size for path in (tmp_path / "site/led_agents/demo").iterdir()) < 2e6
     script = "import led_agents, led_tasks.cli; print(led_agents.__file__); led_tasks.cli.main()"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "HF_HUB_OFFLINE": "1"}

@@ -48,9 +48,7 @@ def test_every_node_lies_in_its_floors_panel(size):
 
 
 def test_gymnasium_records_video(tmp_path):
-    env = gym.wrappers.RecordVideo(
-        gym.make("led_env:LED-v0", render_mode="rgb_array"), str(tmp_path / "video")
-    )
+    env = gym.wrappers.RecordVideo(gym.make("led_env:LED-v0", render_mode="rgb_array"), str(tmp_path / "video"))
     env.reset(seed=0)
     env.step(345)
     env.step(0)
@@ -61,12 +59,10 @@ def test_gymnasium_records_video(tmp_path):
 @pytest.fixture
 def hostile(own_data):
     edit_json(
-        own_data / "way_splits/valUnseen_data.json",
-        lambda records: records[8]["dialogArray"].__setitem__(1, HOSTILE),
+        own_data / "way_splits/valUnseen_data.json", lambda records: records[8]["dialogArray"].__setitem__(1, HOSTILE)
     )
     edit_json(
-        own_data / "observations_list/h8.json",
-        lambda entries: entries[min(entries)].__setitem__(0, f"down: {HOSTILE}"),
+        own_data / "observations_list/h8.json", lambda entries: entries[min(entries)].__setitem__(0, f"down: {HOSTILE}")
     )
     return own_data
 
@@ -90,10 +86,7 @@ def visit():
     with sync_playwright() as playwright:
         page, errors = playwright.chromium.launch(executable_path=chromium).new_page(offline=True), []
         page.on("pageerror", lambda error: errors.append(error))
-        page.on(
-            "request",
-            lambda request: request.url.startswith(("file:", "data:")) or errors.append(request.url),
-        )
+        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or errors.append(request.url))
         yield lambda path: page.goto(path.as_uri()) and page
         assert not errors and page.evaluate("window.ran") is None
 
@@ -118,11 +111,7 @@ def test_the_replay_page(led, hostile, tmp_path, visit):
     assert messages.all_text_contents()[1:] == [AS_TEXT] and page.locator("#photo").is_visible()
     first_round = page.inner_html("#game")
     page.keyboard.press("ArrowRight")
-    assert (
-        messages.count() == 4
-        and page.inner_html("#game") != first_round
-        and page.locator("#game .belief").count()
-    )
+    assert messages.count() == 4 and page.inner_html("#game") != first_round and page.locator("#game .belief").count()
     page.locator("#round").fill("1")
     assert messages.count() == 2
     page.locator(".target").first.hover()
@@ -133,14 +122,8 @@ def test_the_report_page(led, hostile, tmp_path, visit):
     figures = led.json("eval", "--data", hostile, "--locator", "demo", "--report", tmp_path / "report.html")
     page = visit(tmp_path / "report.html")
     errors = [float(text) for text in page.locator("#episodes td:nth-child(2)").all_text_contents()]
-    assert (
-        len(errors) == 16
-        and errors == sorted(errors, reverse=True)
-        and page.locator("#curve polyline").count()
-    )
-    assert all(
-        text in page.inner_text("#tables") for text in (f"{figures['le']:.2f}", "By house", "By round")
-    )
+    assert len(errors) == 16 and errors == sorted(errors, reverse=True) and page.locator("#curve polyline").count()
+    assert all(text in page.inner_text("#tables") for text in (f"{figures['le']:.2f}", "By house", "By round"))
     page.get_by_role("link", name="2008").click()
     expect(page.locator("#dialog")).to_contain_text(AS_TEXT)
     page.get_by_role("link", name="All episodes").click()
@@ -149,8 +132,6 @@ def test_the_report_page(led, hostile, tmp_path, visit):
 
 def test_the_report_of_the_real_split_is_small(led, real_data, tmp_path):
     figures = json.loads(
-        led(
-            "eval", "--data", real_data, "--locator", "center", "--report", tmp_path / "report.html", "--json"
-        )
+        led("eval", "--data", real_data, "--locator", "center", "--report", tmp_path / "report.html", "--json")
     )
     assert figures["episodes"] == 579 and (tmp_path / "report.html").stat().st_size < 10e6

@@ -26,15 +26,7 @@ SIZES = (
 
 @pytest.fixture(scope="module")
 def stage_1(led, bert, tmp_path_factory):
-    led(
-        "train",
-        "led-bert-text",
-        "--text-model",
-        bert,
-        *SIZES,
-        "--out",
-        folder := tmp_path_factory.mktemp("stage 1"),
-    )
+    led("train", "led-bert-text", "--text-model", bert, *SIZES, "--out", folder := tmp_path_factory.mktemp("stage 1"))
     return folder
 
 
@@ -43,8 +35,7 @@ def shards(tmp_path):
     folder, random = tmp_path / "cc", np.random.default_rng(0)
     folder.mkdir()
     captions = [
-        (f"a {('blue bed', 'red couch')[number % 2]}", f"http://example.org/{number}.jpg")
-        for number in range(40)
+        (f"a {('blue bed', 'red couch')[number % 2]}", f"http://example.org/{number}.jpg") for number in range(40)
     ]
     write_tsv(folder / "Train_GCC-training.tsv", captions)
     for shard in range(2):
@@ -88,9 +79,7 @@ def test_the_whole_chain(led, data, stage_1, shards, tmp_path):
     quick = ("--epochs", 2, "--set=batches_per_step=1", "--set=learning_rate=0.003", "--set=batch_size=8")
     where = ("--data", data, "--features", store)
 
-    ran = led.run(
-        "train", "led-bert-captions", "--init", stage_1, "--shards", shards, *quick, "--out", tmp_path / "2"
-    )
+    ran = led.run("train", "led-bert-captions", "--init", stage_1, "--shards", shards, *quick, "--out", tmp_path / "2")
     assert ran.status == 0 and "new input projection" in ran.err
     ran = led.run(
         "train",
@@ -107,17 +96,7 @@ def test_the_whole_chain(led, data, stage_1, shards, tmp_path):
     assert second < first and "untrained" not in ran.err
     with pytest.warns(UserWarning, match="never trained to localize"):
         load_locator(tmp_path / "3", store)
-    led(
-        "train",
-        "led-bert",
-        "--init",
-        tmp_path / "3",
-        *where,
-        *quick,
-        "--set=max_batches=3",
-        "--out",
-        tmp_path / "4",
-    )
+    led("train", "led-bert", "--init", tmp_path / "3", *where, *quick, "--set=max_batches=3", "--out", tmp_path / "4")
 
     lineage = [stage.recipe for stage in Checkpoint.load(tmp_path / "4").lineage]
     assert lineage == ["led-bert-text", "led-bert-captions", "led-bert-paths", "led-bert"]

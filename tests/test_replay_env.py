@@ -41,16 +41,14 @@ def test_a_pickled_environment_plays_on_alike(id, data):
 def test_rounds_arrive_one_by_one_and_a_closing_question_with_the_last():
     env, obs = started(listen_cost=0.25)
     assert (obs["dialog"], obs["round"], obs["house"]) == (("q1", "a1"), 1, 0)
-    assert (
-        np.flatnonzero(obs["action_mask"]).tolist() == [0, 1, 2, LISTEN]
-        and obs["action_mask"].dtype == np.int8
-    )
+    assert np.flatnonzero(obs["action_mask"]).tolist() == [0, 1, 2, LISTEN] and obs["action_mask"].dtype == np.int8
     obs, reward, done, _, info = env.step(env.unwrapped.listen_action)
     assert (obs["dialog"], obs["action_mask"][-1], reward, done, info) == (WALKED.dialog, 0, -0.25, False, {})
     _, reward, done, truncated, info = env.step(0)
     assert (reward, done, truncated) == (-7, True, False)
     assert info == {
-        "episode_id": "7", "viewpoint_id": "a", "invalid_action": False, "labelled": True, "error_m": 7, "walk": ("a", "b", "c")
+        "episode_id": "7", "viewpoint_id": "a", "invalid_action": False, "labelled": True, "error_m": 7,
+        "walk": ("a", "b", "c")
     }  # fmt: skip
 
 
@@ -78,13 +76,7 @@ def test_rewards(reward, expected):
 @pytest.mark.parametrize("action", [3, LISTEN])
 def test_a_masked_action_costs_the_diameter_and_never_succeeds(action):
     _, reward, done, _, info = started(id="LEDOneShot-v0", reward=SuccessWithin(100))[0].step(action)
-    assert (reward, done, info["invalid_action"], info["viewpoint_id"], info["error_m"]) == (
-        0,
-        True,
-        True,
-        None,
-        7,
-    )
+    assert (reward, done, info["invalid_action"], info["viewpoint_id"], info["error_m"]) == (0, True, True, None, 7)
 
 
 def test_misuse_raises():
@@ -155,6 +147,4 @@ def test_the_built_in_splits():
         split: set(gym.make("led_env:LED-v0", split=split).unwrapped.houses.ids)
         for split in ("train", "valSeen", "valUnseen", "test")
     }
-    assert houses["valSeen"] <= houses["train"] and not houses["train"] & (
-        houses["valUnseen"] | houses["test"]
-    )
+    assert houses["valSeen"] <= houses["train"] and not houses["train"] & (houses["valUnseen"] | houses["test"])

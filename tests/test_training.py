@@ -45,16 +45,7 @@ def error(led, data, locator, split="train"):
 
 @pytest.mark.parametrize("recipe", ["late-fusion", "attention", "history-attention", "gcn"])
 def test_each_graph_baseline_learns(led, data, tmp_path, recipe):
-    settings = (
-        "--set",
-        "learning_rate=0.005",
-        "--set",
-        "held_out=0",
-        "--set",
-        "batch_size=12",
-        "--epochs",
-        12,
-    )
+    settings = ("--set", "learning_rate=0.005", "--set", "held_out=0", "--set", "batch_size=12", "--epochs", 12)
     led("train", recipe, "--data", data, "--out", tmp_path, *SMALL, *settings)
     assert error(led, data, tmp_path) < 0.7 * error(led, data, "random")
 
@@ -68,14 +59,7 @@ def test_lingunet_learns_and_its_resnet_stays_frozen(led, data, tmp_path, monkey
     monkeypatch.setattr("led_tasks.training.starting.RESNET", str(tmp_path / "resnet"))
     sizes = [
         f"--size={size}"
-        for size in (
-            "width=48",
-            "channels=12",
-            "plan_height=70",
-            "plan_width=120",
-            "map_dropout=0",
-            "dropout=0",
-        )
+        for size in ("width=48", "channels=12", "plan_height=70", "plan_width=120", "map_dropout=0", "dropout=0")
     ]
     where = ("--data", data, "--houses", "h1,h4")
     led(
@@ -91,14 +75,11 @@ def test_lingunet_learns_and_its_resnet_stays_frozen(led, data, tmp_path, monkey
         25,
     )
     trained, random = (
-        led.json("eval", *where, "--split", "train", "--locator", name)["le"]
-        for name in (tmp_path / "run", "random")
+        led.json("eval", *where, "--split", "train", "--locator", name)["le"] for name in (tmp_path / "run", "random")
     )
     assert trained < 0.5 * random
     saved = weights(tmp_path / "run")
-    assert all(
-        torch.equal(saved[f"resnet.{name}"], weight) for name, weight in weights(tmp_path / "resnet").items()
-    )
+    assert all(torch.equal(saved[f"resnet.{name}"], weight) for name, weight in weights(tmp_path / "resnet").items())
 
 
 def test_glove_reaches_the_embedding(led, data, tmp_path):
@@ -125,8 +106,7 @@ def test_glove_reaches_the_embedding(led, data, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("recipe", "sizes"),
-    [("quick", ()), ("best", ('--size=members=["words","captions"]', "--size=text_layers=1"))],
+    ("recipe", "sizes"), [("quick", ()), ("best", ('--size=members=["words","captions"]', "--size=text_layers=1"))]
 )
 def test_the_matcher_learns_for_unseen_houses(led, data, bert, tmp_path, recipe, sizes):
     trained = led.json("train", recipe, "--data", data, "--text-model", bert, "--out", tmp_path, *sizes)
@@ -140,22 +120,14 @@ def test_the_matcher_learns_for_unseen_houses(led, data, bert, tmp_path, recipe,
 
 def test_compact_trains_its_own_teacher_and_then_stands_alone(led, data, bert, tmp_path):
     models = ("--text-model", bert, "--caption-model", bert)
-    trained = led.json(
-        "train", "led-bert-compact", "--data", data, *models, "--epochs", 3, "--out", tmp_path / "run"
-    )
+    trained = led.json("train", "led-bert-compact", "--data", data, *models, "--epochs", 3, "--out", tmp_path / "run")
     (tmp_path / "run/teacher").rename(tmp_path / "gone")
     assert trained["teacher"] and error(led, data, tmp_path / "run") < 0.7 * error(led, data, "random")
 
 
 def test_a_users_own_network(led, data, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
-    network = (
-        "--network",
-        "custom_network:BagOfWords",
-        "--caption-model",
-        "hashed-words",
-        "--set=learning_rate=0.02",
-    )
+    network = ("--network", "custom_network:BagOfWords", "--caption-model", "hashed-words", "--set=learning_rate=0.02")
     led("train", "attention", "--data", data, *network, "--epochs", 6, "--out", tmp_path)
     assert error(led, data, tmp_path) < 0.7 * error(led, data, "random")
     monkeypatch.syspath_prepend(tmp_path)
@@ -166,8 +138,7 @@ def test_held_out_houses_are_kept_out_of_everything(data):
     corpus = Corpus(load_split(data, "train"), held_out=8)
     used = {item.house_id for item in [*corpus.training, *corpus.routes(["R2R/R2R_train.json"])]}
     assert (
-        len(used) == 6
-        and {episode.house_id for episode in corpus.held_out.episodes} == set(corpus.held_houses) - used
+        len(used) == 6 and {episode.house_id for episode in corpus.held_out.episodes} == set(corpus.held_houses) - used
     )
 
 
@@ -183,9 +154,7 @@ def uninterrupted(led, short, tmp_path_factory):
 
 
 @pytest.mark.parametrize("saves", [2, 6])
-def test_a_run_stopped_in_mid_save_resumes_to_the_same_weights(
-    led, short, uninterrupted, tmp_path, monkeypatch, saves
-):
+def test_a_run_stopped_in_mid_save_resumes_to_the_same_weights(led, short, uninterrupted, tmp_path, monkeypatch, saves):
     real_save, count = torch.save, iter(range(saves))
 
     def save(state, file):
@@ -229,18 +198,10 @@ def test_training_stops_early_and_keeps_the_best_epoch(led, short, tmp_path):
 
 def test_two_processes_match_one(led, data, tmp_path):
     def in_two(*arguments):
-        launch = [
-            sys.executable,
-            "-m",
-            "torch.distributed.run",
-            "--nproc-per-node=2",
-            "--master-addr=127.0.0.1",
-        ]
+        launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
         launch += [f"--master-port={20000 + os.getpid() % 10000}", "-m", "led_tasks"]
         return json.loads(
-            subprocess.run(
-                [*launch, *map(str, arguments), "--json"], check=True, stdout=subprocess.PIPE
-            ).stdout
+            subprocess.run([*launch, *map(str, arguments), "--json"], check=True, stdout=subprocess.PIPE).stdout
         )
 
     # Three batches a step, from houses of unequal size, and a last step that leaves one process idle.

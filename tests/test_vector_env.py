@@ -16,25 +16,19 @@ def plain(value):
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize(
-    ("id", "reward"), [("LED-v0", "error"), ("LED-v0", abs), ("LEDOneShot-v0", SuccessWithin(99))]
-)
+@pytest.mark.parametrize(("id", "reward"), [("LED-v0", "error"), ("LED-v0", abs), ("LEDOneShot-v0", SuccessWithin(99))])
 def test_the_native_form_has_the_transitions_of_single_ones(data, mode, id, reward):
     episodes = [*load_split(data).episodes, *load_split(data, "test").episodes]
     keywords = {"data": data, "split": episodes, "reward": reward, "listen_cost": 0.5}
     native = gym.make_vec(f"led_env:{id}", 5, autoreset_mode=mode, **keywords)
     singles = gym.make_vec(f"led_env:{id}", 5, "sync", {"autoreset_mode": mode}, **keywords)
-    assert (
-        native.observation_space == singles.observation_space and native.action_space == singles.action_space
-    )
+    assert native.observation_space == singles.observation_space and native.action_space == singles.action_space
     assert plain(native.reset(seed=4)) == plain(singles.reset(seed=4))
     for actions in np.random.default_rng(0).choice([0, 5, 30, 345, 345], size=(90, 5)):
         outcome = native.step(actions)
         assert plain(outcome) == plain(singles.step(actions))
         if mode is AutoresetMode.DISABLED and outcome[2].any():
-            ours, theirs = (
-                envs.reset(options={"reset_mask": outcome[2].copy()}) for envs in (native, singles)
-            )
+            ours, theirs = (envs.reset(options={"reset_mask": outcome[2].copy()}) for envs in (native, singles))
             assert plain(ours) == plain(theirs)
 
 

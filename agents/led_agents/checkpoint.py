@@ -65,9 +65,7 @@ class Checkpoint:
     def save(self, folder: PathLike, half: bool = False) -> None:
         folder = Path(folder)
         require_vacant(folder)
-        weights = {
-            name: weight.detach().cpu().contiguous() for name, weight in self.network.state_dict().items()
-        }
+        weights = {name: weight.detach().cpu().contiguous() for name, weight in self.network.state_dict().items()}
         if half:
             weights = {name: w.half() if w.is_floating_point() else w for name, w in weights.items()}
         with atomic(folder / WEIGHTS) as scratch:
@@ -82,16 +80,7 @@ class Checkpoint:
         name = network_name(self.network)
         write_json(
             folder / CONFIG,
-            _Config(
-                FORMAT_VERSION,
-                name,
-                sizes,
-                self.lineage,
-                self.features,
-                named,
-                self.temperature,
-                self.decoding,
-            ),
+            _Config(FORMAT_VERSION, name, sizes, self.lineage, self.features, named, self.temperature, self.decoding),
         )
 
     @classmethod
@@ -99,9 +88,7 @@ class Checkpoint:
         folder = Path(folder)
         path = folder / CONFIG
         if not is_checkpoint(folder):
-            raise InputError(
-                f"{folder}: not a finished checkpoint, as it has no {CONFIG}; run `led train` to the end"
-            )
+            raise InputError(f"{folder}: not a finished checkpoint, as it has no {CONFIG}; run `led train` to the end")
         check_version(path, read_json(path, _Version).format_version, FORMAT_VERSION)
         config = read_json(path, _Config)
         _refuse_bundled_code(config.network, folder)
@@ -114,9 +101,7 @@ class Checkpoint:
             source = config.tokenizer or Tokenizer.from_buffer((folder / TOKENIZER).read_bytes())
         except (OSError, SafetensorError, RuntimeError, ValueError) as error:
             cause = " ".join(str(error).split())[:300]
-            raise InputError(
-                f"{folder}: damaged, or not what {CONFIG} describes ({cause}); copy it again"
-            ) from None
+            raise InputError(f"{folder}: damaged, or not what {CONFIG} describes ({cause}); copy it again") from None
         return cls(
             network.eval(),
             DialogTokenizer(source),
@@ -126,18 +111,14 @@ class Checkpoint:
             config.decoding,
         )
 
-    def open_features(
-        self, store: PathLike | FeatureStore | None, device: Any = "cpu"
-    ) -> FeatureSource | None:
+    def open_features(self, store: PathLike | FeatureStore | None, device: Any = "cpu") -> FeatureSource | None:
         """The features to predict from, having checked that they are the kind trained on."""
         if self.features is None:
             return None
         if store is None:
             if self.features.kind == "captions":
                 return CaptionFeatures(self.features, device)
-            raise InputError(
-                f"this checkpoint reads {self.features}; name their store with --features or features="
-            )
+            raise InputError(f"this checkpoint reads {self.features}; name their store with --features or features=")
         opened = store if isinstance(store, FeatureStore) else FeatureStore(store)
         if not opened.kind.fits(self.features):
             raise InputError(
@@ -153,9 +134,7 @@ def is_checkpoint(folder: PathLike) -> bool:
 
 def require_vacant(folder: PathLike) -> None:
     if is_checkpoint(folder):
-        raise InputError(
-            f"{folder} already holds a finished checkpoint; choose another folder, or use --overwrite"
-        )
+        raise InputError(f"{folder} already holds a finished checkpoint; choose another folder, or use --overwrite")
 
 
 def _refuse_bundled_code(network: str, folder: Path) -> None:

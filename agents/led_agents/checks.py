@@ -42,7 +42,7 @@ def check_locator(
             where = f"{type(locator).__name__}, in round {obs['round']} of episode {episode.id!r}"
             given = copy.deepcopy(obs)
             action = _call(f"{where}: act(obs, house)", agent.act, given, env.house)
-            if any(not np.array_equal(given.get(key), value) for key, value in obs.items()):
+            if any(not np.array_equal(given.get(key, ()), value) for key, value in obs.items()):
                 raise InputError(f"{where}: act changed its observation; work on a copy")
             _check_action(f"{where}: act", action, obs, env, live)
             _call(f"{where}: probabilities(dialog, house)", beliefs, agent, [obs["dialog"]], env.house)
@@ -58,26 +58,18 @@ def _check_action(where: str, action: Any, obs: dict[str, Any], env: BaseEnv, li
             raise InputError(f"{where} returned text, which only LEDLive-v0 takes; check it with live=True")
         action = len(mask) - 1
     if isinstance(action, bool) or not isinstance(action, int | np.integer):
-        raise InputError(
-            f"{where} returned {action!r}, a {type(action).__name__}; return a node's index as an int"
-        )
+        raise InputError(f"{where} returned {action!r}, a {type(action).__name__}; return a node's index as an int")
     if action == len(mask) - 1 and not mask[-1]:
-        raise InputError(
-            f"{where} wants another round when none is left; guess when obs['action_mask'][-1] is 0"
-        )
+        raise InputError(f"{where} wants another round when none is left; guess when obs['action_mask'][-1] is 0")
     if action != len(mask) - 1 and not 0 <= action < nodes:
         raise InputError(f"{where} returned {action}, but house {env.house.id} has nodes 0 to {nodes - 1}")
 
 
 def _check_batch(where: str, agent: Any, obs: dict[str, Any], env: BaseEnv) -> None:
-    batch = {
-        key: (value, value) if key == "dialog" else np.array([value, value]) for key, value in obs.items()
-    }
+    batch = {key: (value, value) if key == "dialog" else np.array([value, value]) for key, value in obs.items()}
     actions = np.asarray(_call(f"{where}(obs, houses)", agent.act_batch, batch, env.houses))
     if actions.shape != (2,):
-        raise InputError(
-            f"{where} returned shape {actions.shape} for 2 environments; return an action for each"
-        )
+        raise InputError(f"{where} returned shape {actions.shape} for 2 environments; return an action for each")
     _check_action(where, actions[0], obs, env, live=False)
 
 
@@ -99,13 +91,9 @@ def check_observer(
     for seed in range(episodes):
         played = play(seed)
         if all(len(viewpoints) > env.settings.max_steps for viewpoints in played.walk):
-            raise InputError(
-                f"{name} walks until its steps run out, in every round; return a string to reply"
-            )
+            raise InputError(f"{name} walks until its steps run out, in every round; return a string to reply")
         if hasattr(observer, "reset") and play(seed) != played:
-            raise InputError(
-                f"{name} played two different games from one seed; draw its chances from reset's seed"
-            )
+            raise InputError(f"{name} played two different games from one seed; draw its chances from reset's seed")
 
 
 def _call(where: str, function: Any, *arguments: Any) -> Any:

@@ -30,7 +30,6 @@ def make_object(path: str) -> Any:
     found = import_object(path)
     return (
         found()
-        if isinstance(found, type)
-        or (not (hasattr(found, "act") or hasattr(found, "scores")) and callable(found))
+        if isinstance(found, type) or (not (hasattr(found, "act") or hasattr(found, "scores")) and callable(found))
         else found
     )

@@ -43,9 +43,7 @@ class HouseInputs:
     @cached_property
     def caption_tokens(self) -> dict[str, list[int]]:
         """The token ids of each distinct text in `house.captions`."""
-        texts = list(
-            dict.fromkeys(caption.text for captions in require_captions(self.house) for caption in captions)
-        )
+        texts = list(dict.fromkeys(caption.text for captions in require_captions(self.house) for caption in captions))
         return dict(zip(texts, self._tokenizer.words(texts), strict=True))
 
     def tensor(self, values: Any, dtype: torch.dtype = torch.float32) -> Tensor:

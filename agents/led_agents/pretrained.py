@@ -22,9 +22,7 @@ def load_pretrained(auto_class: str, name: str, **keywords: Any) -> Any:
         return getattr(transformers, auto_class).from_pretrained(name, **keywords)
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"cannot load {name!r}: {cause} Check the name and the network, or give a folder"
-        ) from None
+        raise InputError(f"cannot load {name!r}: {cause} Check the name and the network, or give a folder") from None
 
 
 def fingerprint(model: "nn.Module") -> str:

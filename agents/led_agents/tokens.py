@@ -55,18 +55,14 @@ class DialogTokenizer:
         tokenizer = Tokenizer(models.WordLevel(unk_token="[UNK]"))
         tokenizer.normalizer = normalizers.BertNormalizer()
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-        trainer = trainers.WordLevelTrainer(
-            min_frequency=min_count, special_tokens=list(SPECIAL), show_progress=False
-        )
+        trainer = trainers.WordLevelTrainer(min_frequency=min_count, special_tokens=list(SPECIAL), show_progress=False)
         tokenizer.train_from_iterator(map(well_formed, texts), trainer)
         return cls(tokenizer)
 
     @cached_property
     def backend(self) -> Tokenizer:
         source = self.source
-        tokenizer = (
-            load_pretrained("AutoTokenizer", source).backend_tokenizer if isinstance(source, str) else source
-        )
+        tokenizer = load_pretrained("AutoTokenizer", source).backend_tokenizer if isinstance(source, str) else source
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a message is only text

@@ -52,10 +52,7 @@ def furnish(storey: int, box: tuple[float, float, float, float], earlier: list[R
         things[0] = things[0][0], random.choice([colour for colour in PAINT if colour != things[0][1]])
     else:
         names = [*FURNITURE[kind][:2], *random.sample(FURNITURE[kind][2:], random.randint(2, 4))]
-        flooring, things = (
-            random.choice(list(FLOORING)),
-            [(name, random.choice(list(PAINT))) for name in names],
-        )
+        flooring, things = (random.choice(list(FLOORING)), [(name, random.choice(list(PAINT))) for name in names])
     west, south, east, north = box
     along_walls = [(x, y) for x in (0.12, 0.5, 0.88) for y in (0.12, 0.5, 0.88) if (x, y) != (0.5, 0.5)]
     pieces = [

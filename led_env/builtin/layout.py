@@ -57,9 +57,7 @@ class _Builder:
             for side in (1, -1):
                 rows = self.random.choice((1, 2, 2, 2, 3))
                 south, north = sorted((side * HALF_HALL_M, side * (HALF_HALL_M + rows * SPACING_M + 0.4)))
-                nodes = self.fill(
-                    furnish(storey, (west, south, east, north), self.rooms, self.random), 2, rows
-                )
+                nodes = self.fill(furnish(storey, (west, south, east, north), self.rooms, self.random), 2, rows)
                 self.door(stretch, nodes)
                 if side in beside and self.random.random() < 0.25:
                     self.door(beside[side], nodes)
@@ -103,6 +101,4 @@ def generate_house(seed: int | str, num_nodes: int = 117, id: str | None = None)
     places = {f"{builder.random.getrandbits(48):012x}": builder.places[node] for node in kept}
     edges = [(kept[a], kept[b]) for a, b in builder.edges if a in kept and b in kept]
     scenery = GeneratedScenery(str(seed), tuple(builder.rooms), places)
-    return House(
-        id or f"generated-{seed}", list(places), [place for place, _ in places.values()], edges, scenery
-    )
+    return House(id or f"generated-{seed}", list(places), [place for place, _ in places.values()], edges, scenery)

@@ -27,18 +27,9 @@ _OPENERS = (
     "Hello! What can you see?",
     "Tell me about the place around you.",
 )
-_FOLLOW_UPS = (
-    "What else do you see?",
-    "Anything more to go on?",
-    "What color is the floor?",
-    "Is there a rug?",
-)
+_FOLLOW_UPS = ("What else do you see?", "Anything more to go on?", "What color is the floor?", "Is there a rug?")
 _ORDERS = ("Go to the {}.", "Could you walk over to the {}?", "Please stand by the {}.")
-_CLOSERS = (
-    "Where exactly are you standing?",
-    "What are you next to?",
-    "Nearly there. What is closest to you?",
-)
+_CLOSERS = ("Where exactly are you standing?", "What are you next to?", "Nearly there. What is closest to you?")
 
 
 @dataclass(frozen=True)

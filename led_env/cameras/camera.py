@@ -27,9 +27,7 @@ class Camera(Protocol):
         """An RGB picture, (height, width, 3). Heading is clockwise from +y, elevation upward."""
 
 
-def render_many(
-    camera: Camera, house: House, node: int, directions: Sequence[Direction]
-) -> NDArray[np.uint8]:
+def render_many(camera: Camera, house: House, node: int, directions: Sequence[Direction]) -> NDArray[np.uint8]:
     if hasattr(camera, "render_many"):
         return camera.render_many(house, node, directions)
     return np.stack([camera.render(house, node, *direction) for direction in directions])

@@ -63,9 +63,7 @@ class _Simulator:
 
     def render(self, setup: Setup, position: list[float], rotation: list[float]) -> NDArray[np.uint8]:
         if self._owner != (os.getpid(), threading.get_ident()):
-            raise InputError(
-                'habitat-sim renders from one thread of one process; use context="spawn" for workers'
-            )
+            raise InputError('habitat-sim renders from one thread of one process; use context="spawn" for workers')
         if setup != self._setup:
             self._load(setup)
         agent = self._simulator.get_agent(0)
@@ -101,9 +99,7 @@ def _probe(setup: Setup) -> None:
     trial = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, errors="replace")
     if trial.returncode:
         cause = trial.stderr.strip().rpartition("\n")[2]
-        raise InputError(
-            f"{setup[0]}: habitat-sim cannot render this ({cause}); it needs a whole mesh and a GPU"
-        )
+        raise InputError(f"{setup[0]}: habitat-sim cannot render this ({cause}); it needs a whole mesh and a GPU")
 
 
 def _open(setup: Setup) -> Any:

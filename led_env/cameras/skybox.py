@@ -15,9 +15,7 @@ from led_env.house import House
 
 # For each face, the camera's axes that point rightward, downward and into it.
 _X, _Y, _Z = np.eye(3, dtype=np.float32)
-_FACES = np.array(
-    [(-_X, -_Z, -_Y), (-_X, _Y, -_Z), (_Z, _Y, -_X), (_X, _Y, _Z), (-_Z, _Y, _X), (-_X, _Z, _Y)],
-)
+_FACES = np.array([(-_X, -_Z, -_Y), (-_X, _Y, -_Z), (_Z, _Y, -_X), (_X, _Y, _Z), (-_Z, _Y, _X), (-_X, _Z, _Y)])
 # The pose of a skybox in a house that gives none: upright, with face 3 looking along +y.
 _UPRIGHT = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
@@ -29,9 +27,7 @@ class SkyboxCamera:
     `<viewpoint>_skybox{0..5}_sami.jpg`.
     """
 
-    def __init__(
-        self, folder: PathLike, width: int = 640, height: int = 480, vfov: float = math.pi / 3
-    ) -> None:
+    def __init__(self, folder: PathLike, width: int = 640, height: int = 480, vfov: float = math.pi / 3) -> None:
         self.folder, self.width, self.height, self.vfov = Path(folder), width, height, vfov
 
     def render(self, house: House, node: int, heading: float, elevation: float) -> NDArray[np.uint8]:
@@ -61,9 +57,7 @@ class SkyboxCamera:
                     part = mask.crop(box)
                     coefficients = (warp / (warp[2, 2] or 1e-9)).ravel()[:8].tolist()
                     view.paste(
-                        face.transform(
-                            part.size, Image.Transform.PERSPECTIVE, coefficients, Image.Resampling.BILINEAR
-                        ),
+                        face.transform(part.size, Image.Transform.PERSPECTIVE, coefficients, Image.Resampling.BILINEAR),
                         box,
                         part,
                     )
@@ -105,6 +99,5 @@ def _read_faces(files: tuple[tuple[Path, int], ...]) -> list:
     if any(picture.shape != (size, 6 * size // len(files), 3) for picture in pictures):
         raise InputError(f"{files[0][0]}: a skybox is six square faces of one size")
     return [
-        Image.fromarray(np.pad(face, ((1, 1), (1, 1), (0, 0)), "edge"))
-        for face in np.hsplit(np.hstack(pictures), 6)
+        Image.fromarray(np.pad(face, ((1, 1), (1, 1), (0, 0)), "edge")) for face in np.hsplit(np.hstack(pictures), 6)
     ]

@@ -54,9 +54,7 @@ class ReplayEnv(BaseEnv):
             episode = self.split.episodes[number]
             house = self.split.house_of(episode)
             if house.id not in self._masks:
-                self._masks[house.id] = [
-                    seat.action_mask(house, self.listen_action, more) for more in (False, True)
-                ]
+                self._masks[house.id] = [seat.action_mask(house, self.listen_action, more) for more in (False, True)]
             self._stages[number] = [episode] if self.one_shot else episode.rounds()
         return self._stages[number]
 
@@ -92,9 +90,7 @@ class ReplayEnv(BaseEnv):
     def _observe(self) -> seat.Observation:
         if self.render_mode == "human":
             self.render()
-        return seat.observation(
-            self._playing[self._heard].dialog, self._mask(), self.houses.numbers[self.house.id]
-        )
+        return seat.observation(self._playing[self._heard].dialog, self._mask(), self.houses.numbers[self.house.id])
 
     def _so_far(self) -> Episode | None:
         return self._playing[self._heard] if self._playing else None

@@ -29,9 +29,7 @@ def observation_space(num_houses: int, max_nodes: int) -> spaces.Dict:
 
 def action_mask(house: House, max_nodes: int, may_listen: bool) -> NDArray[np.int8]:
     if len(house) > max_nodes:
-        raise InputError(
-            f"house {house.id} has {len(house)} nodes; make the environment with max_nodes={len(house)}"
-        )
+        raise InputError(f"house {house.id} has {len(house)} nodes; make the environment with max_nodes={len(house)}")
     mask = np.zeros(max_nodes + 1, dtype=np.int8)
     mask[: len(house)] = 1
     mask[-1] = may_listen
@@ -49,7 +47,5 @@ def action_number(action: Any, last: int) -> int:
     except TypeError:
         number = -1
     if not 0 <= number <= last:
-        raise InputError(
-            f"action {action!r} is outside the action space; give a whole number from 0 to {last}"
-        )
+        raise InputError(f"action {action!r} is outside the action space; give a whole number from 0 to {last}")
     return number

@@ -62,9 +62,7 @@ class Table(BaseEnv):
         self.listen_action = max_nodes
         self.locator_spaces = seat.observation_space(len(places), max_nodes), ChoiceOrText(max_nodes + 1)
         sight = spaces.Dict(
-            dialog=DialogSpace(),
-            view=Opaque(View, View(), _VIEW_BYTES),
-            action_mask=spaces.MultiBinary(MAX_EXITS + 1),
+            dialog=DialogSpace(), view=Opaque(View, View(), _VIEW_BYTES), action_mask=spaces.MultiBinary(MAX_EXITS + 1)
         )
         self.observer_spaces = sight, ChoiceOrText(MAX_EXITS + 1)
         self._game: Game | None = None
@@ -84,9 +82,7 @@ class Table(BaseEnv):
             self.house, name = self.split.house_of(episode), episode.id
             start = episode.path[0] if episode.path else episode.answer
         elif options and "episode_id" in options:
-            raise InputError(
-                'episode_id picks a split\'s episode; make the environment with starts="episodes"'
-            )
+            raise InputError('episode_id picks a split\'s episode; make the environment with starts="episodes"')
         else:
             self.house, start = self.houses[int(self.np_random.integers(len(self.houses)))], None
             name = f"game-{self.np_random.integers(1 << 48):012x}"

@@ -41,10 +41,7 @@ class _Table:
         self.walk = _objects([stage.path for stage in stages])
         self.labelled = np.array([stage.answer is not None for stage in stages])
         self.answer = np.array(
-            [
-                0 if s.answer is None else houses[n].node(s.answer)
-                for s, n in zip(stages, numbers, strict=True)
-            ]
+            [0 if s.answer is None else houses[n].node(s.answer) for s, n in zip(stages, numbers, strict=True)]
         )
 
         self.masks = np.array(
@@ -78,10 +75,7 @@ class ReplayVectorEnv(VectorEnv):
     single = ReplayEnv
 
     def __init__(
-        self,
-        num_envs: int = 1,
-        autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP,
-        **keywords: Any,
+        self, num_envs: int = 1, autoreset_mode: str | AutoresetMode = AutoresetMode.NEXT_STEP, **keywords: Any
     ) -> None:
         if keywords.get("render_mode") is not None:
             raise InputError('the native vector environment does not render; use vectorization_mode="sync"')
@@ -102,15 +96,9 @@ class ReplayVectorEnv(VectorEnv):
     ) -> tuple[seat.Observation, dict[str, Any]]:
         options = options or {}
         chosen = np.asarray(options.get("reset_mask", np.ones(self.num_envs)), dtype=bool)
-        seeds = (
-            seed
-            if isinstance(seed, list)
-            else [None if seed is None else seed + n for n in range(self.num_envs)]
-        )
+        seeds = seed if isinstance(seed, list) else [None if seed is None else seed + n for n in range(self.num_envs)]
         if chosen.shape != (self.num_envs,) or len(seeds) != self.num_envs:
-            raise InputError(
-                f"reset_mask and a list of seeds need {self.num_envs} entries, one an environment"
-            )
+            raise InputError(f"reset_mask and a list of seeds need {self.num_envs} entries, one an environment")
         if (self._rows[~chosen] < 0).any():
             raise ResetNeeded("reset every environment once before resetting some")
         envs = np.flatnonzero(chosen)
@@ -122,13 +110,9 @@ class ReplayVectorEnv(VectorEnv):
         else:
             self._restart(envs)
         self._ended[envs] = False
-        return self._table.observe(self._rows), self._info(
-            envs, episode_id=self._table.episode_id[self._rows[envs]]
-        )
+        return self._table.observe(self._rows), self._info(envs, episode_id=self._table.episode_id[self._rows[envs]])
 
-    def step(
-        self, actions: ArrayLike
-    ) -> tuple[seat.Observation, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[seat.Observation, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         actions = self._checked(actions)
         table, rows, resting = self._table, self._rows, self._ended
         listening = (actions == self.listen_action) & table.may_listen[rows] & ~resting
@@ -158,9 +142,7 @@ class ReplayVectorEnv(VectorEnv):
             raise ResetNeeded(NOT_PLAYING)
         actions = np.asarray(given)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
-            raise InputError(
-                f"actions must be {self.num_envs} whole numbers, not {actions.dtype}{actions.shape}"
-            )
+            raise InputError(f"actions must be {self.num_envs} whole numbers, not {actions.dtype}{actions.shape}")
         outside = ((actions < 0) | (actions > self.listen_action)) & ~self._ended
         if outside.any():
             seat.action_number(int(actions[outside][0]), self.listen_action)
@@ -175,24 +157,18 @@ class ReplayVectorEnv(VectorEnv):
         house, labelled = table.house[rows], table.labelled[rows]
         valid = guesses < table.size[house]
         guesses = guesses * valid
-        errors = table.distances[
-            table.first_distance[house] + guesses * table.size[house] + table.answer[rows]
-        ]
+        errors = table.distances[table.first_distance[house] + guesses * table.size[house] + table.answer[rows]]
         rewards = table.forfeit_reward[house] * labelled
         rewards[valid & labelled] = self._env.rules.rewards(errors[valid & labelled])
         errors = np.where(valid, errors, table.forfeit_error[house])
         info = self._info(
             envs,
             episode_id=table.episode_id[rows],
-            viewpoint_id=np.where(
-                valid, table.viewpoint_id[table.first_node[house] + guesses], np.array(None)
-            ),
+            viewpoint_id=np.where(valid, table.viewpoint_id[table.first_node[house] + guesses], np.array(None)),
             invalid_action=~valid,
             labelled=labelled,
         )
-        return rewards, info | self._info(
-            envs[labelled], error_m=errors[labelled], walk=table.walk[rows[labelled]]
-        )
+        return rewards, info | self._info(envs[labelled], error_m=errors[labelled], walk=table.walk[rows[labelled]])
 
     def _each_observation(self, rows: Indices) -> np.ndarray:
         batch = self._table.observe(rows)

@@ -55,13 +55,7 @@ KINDS = {
 PLURAL = frozenset(("stairs", "shelves", "bookshelves", "steps", "clothes", "blinds", "drapes"))
 UNCOUNTED = frozenset(("grass", "bedding", "shelving", "artwork", "furniture", "flooring"))
 # Matterport's room labels that are not how people name the room.
-_ROOM_LABELS = {
-    "toilet": "bathroom",
-    "rec": "game room",
-    "tv": "theater",
-    "workout": "gym",
-    "outdoor": "yard",
-}
+_ROOM_LABELS = {"toilet": "bathroom", "rec": "game room", "tv": "theater", "workout": "gym", "outdoor": "yard"}
 
 _NAMES = {word: name for table in (THINGS, ROOMS, COLOURS) for name, words in table.items() for word in words}
 _WORD = re.compile(rf"\b({'|'.join(sorted(_NAMES, key=len, reverse=True))})(?:e?s)?\b")

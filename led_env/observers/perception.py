@@ -83,9 +83,7 @@ def perceive(view: View, noise: Noise, random: Random) -> Percept:
         nearest = [heading for away, heading in glimpses.places if away == distance]
         heading = math.atan2(sum(map(math.sin, nearest)), sum(map(math.cos, nearest)))
         interest = 0.0 if name in BACKGROUND else 0.15 if name in _DULL else 1.0
-        salience = (
-            interest * math.sqrt(len(glimpses.places)) * (1.5 if colour else 1) * random.uniform(0.4, 1)
-        )
+        salience = interest * math.sqrt(len(glimpses.places)) * (1.5 if colour else 1) * random.uniform(0.4, 1)
         seen.append(Seen(name, colour, heading, distance, salience))
     seen.sort(key=lambda thing: -thing.salience)
     return Percept(room if random.random() > noise.miss_room else None, seen)

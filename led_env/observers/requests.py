@@ -29,32 +29,30 @@ class Request(NamedTuple):
 
 _GO = r"(?<!you )(?<!that )(?<!they )(?<!stairs )\b(go|move|walk|head|step|stand|come|get|find|climb|take)\b"
 _NEAR = r"\b(next to|near|nearest|close to|closer|closest|beside|by|in front of|standing (on|at|in))\b"
-_YES_NO = (
-    r"^(is|are|do|does|any|can you see|you see)\b|\b(is there|are there|is it|is the|do you see|are you)\b"
-)
+_POLITE = r"\b(can|could|would|will) (you|u)( maybe| please| just)? (?!see)"
 
-# The first that matches a sentence wins. A rule marked True needs a thing or room to be named.
-_RULES = [
-    (re.compile(pattern), ask, needs_subject)
-    for pattern, ask, needs_subject in (
-        (rf"{_GO} (back |to the )?(upstairs|up\b)", Ask.GO_UP, False),
-        (rf"{_GO} (back |to the )?(downstairs|down\b(?! the hall))", Ask.GO_DOWN, False),
-        (rf"^(leave|exit)\b|\b(leave|exit) (the|that|this)|{_GO} (out\b|outside|(in)?to (another|the next))", Ask.LEAVE, False),
-        (rf"{_GO} (\w+ ){{0,2}}(to|towards?|into|in|by|near|at|on|next|beside|between|a|the)\b", Ask.GO_TO, True),
-        (r"\b(what|which) (floor|level|story)\b(?! colou?r)|\b(upstairs|downstairs)\b", Ask.FLOOR, False),
-        (r"\b(first|second|third|top|bottom|ground|upper|lower|main|1st|2nd|3rd) (floor|level|story)", Ask.FLOOR, False),
-        (r"\bwhat\b.*\bcolou?r|^colou?rs?\b|\b(floor colou?r|made of)|what (kind|type) of floor", Ask.COLOUR, True),
-        (r"\b(what|which) (\w+ of )?(a )?(room|area|place)\b(?! of)|\b(inside|indoors) or\b", Ask.ROOM, False),
-        (rf"\bwhere\b.*\b(stand\w*|exact\w*|relation|room|there|at in|in the)\b|\bwhat\b.*{_NEAR}(?! you)", Ask.NEXT_TO, False),
-        (r"\b(which|what) (side|part|end|corner)\b|\b(exact|your) (position|location|spot)\b", Ask.NEXT_TO, False),
-        (r"\bwhere\b.*\b(you|u|ya|at)\b|\bdescri|\btell me\b|\b(any|some)thing\b|\belse\b|\bsurround", Ask.DESCRIBE, False),
-        (r"\bwhat\b.*\b(see|seeing|around|near|nearby|furniture|objects?|look|in the room|in there)\b", Ask.DESCRIBE, False),
-        (r"\bwhat\b.*\bcolou?r|\b(more|other|any) (details?|info\w*|features|objects)\b", Ask.DESCRIBE, False),
-        (r"\b(how many|what|which|where|why| or )\b", None, False),
-        (rf"\b(are you|you are|youre)\b.*{_NEAR}", Ask.IS_NEAR, True),
-        (rf"{_YES_NO}|\?$", Ask.IS_THERE, True),
-    )
-]  # fmt: skip
+# The first pattern found in a clause decides. None is a kind of question that the Observer cannot answer.
+_RULES = (
+    (Ask.GO_UP, rf"{_GO} (back |to the )?(upstairs|up\b(?! to))"),
+    (Ask.GO_DOWN, rf"{_GO} (back |to the )?(downstairs|down\b(?! the hall))"),
+    (Ask.LEAVE, r"^(leave|exit)\b|\b(leave|exit) (the|that|this)"),
+    (Ask.LEAVE, rf"{_GO} (out\b|outside|(in)?to (another|the next))"),
+    (Ask.GO_TO, rf"{_GO} (\w+ ){{0,2}}(to|towards?|into|in|by|near|at|on|next|beside|between|a|the)\b"),
+    (Ask.FLOOR, r"\b(what|which) (floor|level|story)\b(?! colou?r)|\b(upstairs|downstairs)\b"),
+    (Ask.FLOOR, r"\b(first|second|third|top|bottom|ground|upper|lower|main|1st|2nd|3rd) (floor|level|story)"),
+    (Ask.COLOUR, r"\bwhats?\b.*\bcolou?r|^colou?rs?\b|\b(floor colou?r|made of)|what (kind|type) of floor"),
+    (Ask.ROOM, r"\b(what|which) (\w+ of )?(a )?(room|area|place)\b(?! of)|\b(inside|indoors) or\b"),
+    (Ask.NEXT_TO, r"\bwhere\b.*\b(stand\w*|exact\w*|relation|room|there|at in|in the)\b"),
+    (Ask.NEXT_TO, rf"\bwhats?\b.*{_NEAR}(?! you)"),
+    (Ask.NEXT_TO, r"\b(which|what) (side|part|end|corner)\b|\b(exact|your) (position|location|spot)\b"),
+    (Ask.DESCRIBE, r"\bwhere\b.*\b(you|u|ya|at)\b|\bdescri|\btell me\b|\b(any|some)thing\b|\belse\b|\bsurround"),
+    (Ask.DESCRIBE, r"\bwhats?\b.*\b(see|seeing|around|near|nearby|furniture|objects?|look|in the room|in there)\b"),
+    (Ask.DESCRIBE, r"\bwhats?\b.*\bcolou?r|\b(more|other|any) (details?|info\w*|features|objects)\b"),
+    (None, r"\b(how many|what|which|where|why)\b|^(?!.*\b(any|there|see)\b).* or "),
+    (Ask.IS_NEAR, rf"\b(are you|you are|youre)\b.*{_NEAR}"),
+    (Ask.IS_THERE, r"^(is|are|do|does|any|can you see|you see)\b|\b(is there|are there|do you see|are you)\b|\?$"),
+)
+_ABOUT_SOMETHING = (Ask.GO_TO, Ask.COLOUR, Ask.IS_NEAR, Ask.IS_THERE)
 
 
 @lru_cache(maxsize=4096)
@@ -62,10 +60,7 @@ def understand(message: str) -> tuple[Request, ...]:
     """The requests in a message, in order. None at all means that it was not understood."""
     requests = []
     for written in re.findall(r"[^.?!\n]+\??", message.lower()):
-        sentence = re.sub(
-            r"\b(can|could|would|will) (you|u)( maybe| please| just)? (?!see)", "", " ".join(written.split())
-        )
-        sentence = sentence.replace("'", "").replace("\u2019", "")
+        sentence = re.sub(_POLITE, "", " ".join(written.split())).replace("'", "").replace("\u2019", "")
         # "Go to the bed and tell me what you see" is two requests.
         for clause in re.split(r",? (?:and|then) (?=what|where|tell|describe|go|stand)", sentence):
             if request := _request(clause[-300:]):
@@ -74,13 +69,13 @@ def understand(message: str) -> tuple[Request, ...]:
 
 
 def _request(clause: str) -> Request | None:
-    for pattern, ask, needs_subject in _RULES:
-        match = pattern.search(clause)
+    for ask, pattern in _RULES:
+        match = re.search(pattern, clause)
         if not match:
             continue
         if ask is None:
             return None
-        if not needs_subject:
+        if ask not in _ABOUT_SOMETHING:
             return Request(ask)
         named = mentions(clause[match.start() :]) or mentions(clause)
         if named:

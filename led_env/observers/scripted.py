@@ -100,8 +100,7 @@ class ScriptedObserver:
     def _next_to(self, percept: Percept) -> str:
         near = [seen for seen in percept.things if seen.distance <= NEAR_M and seen.name not in BACKGROUND]
         names = [
-            self._name(seen, article="the")
-            for seen in sorted(near, key=lambda s: -s.salience / (s.distance + 0.1))[:2]
+            self._name(seen, article="the") for seen in sorted(near, key=lambda s: -s.salience / (s.distance + 0.1))[:2]
         ]
         if not names:
             return "I'm not right next to anything."

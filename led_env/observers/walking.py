@@ -75,8 +75,4 @@ class Errand:
         if self.order.ask is not Ask.LEAVE and self.goal not in ROOMS:
             return [seen.heading for seen in percept.find(self.goal)[:1]]
         signs = ("doorway", "hallway") if self.order.ask is Ask.LEAVE else (self.goal,)
-        return [
-            caption.heading
-            for caption in view.captions
-            if any(m.name in signs for m in mentions(caption.text))
-        ]
+        return [caption.heading for caption in view.captions if any(m.name in signs for m in mentions(caption.text))]

@@ -49,10 +49,7 @@ def arrange(house: House, width: float, height: float, margin: float) -> Panels:
     corners = np.array([(floor % columns, floor // columns) for floor in range(count)]) * size
     origins = corners + size / 2 - centres * scale(columns)
     return Panels(
-        np.hstack([corners, corners + size]),
-        origins[floors] + metres * scale(columns),
-        scale(columns),
-        origins,
+        np.hstack([corners, corners + size]), origins[floors] + metres * scale(columns), scale(columns), origins
     )
 
 

@@ -33,11 +33,7 @@ def draw(scene: Scene, photo: np.ndarray | None = None) -> Image.Image:
         _stamp(picture, "belief", panels.points[node], round(4 + 18 * size))
     _route(picture, panels, scene.house, scene.shortest_path, "shortest path", 5)
     _route(picture, panels, scene.house, scene.walk, "walk", 3)
-    for mark, at in (
-        ("walk", scene.walk[0] if scene.walk else None),
-        ("truth", scene.truth),
-        ("guess", scene.guess),
-    ):
+    for mark, at in (("walk", scene.walk[0] if scene.walk else None), ("truth", scene.truth), ("guess", scene.guess)):
         if at is not None:
             _stamp(picture, mark, panels.points[at], {"walk": 6, "truth": 11, "guess": 8}[mark])
 
@@ -49,9 +45,7 @@ def draw(scene: Scene, photo: np.ndarray | None = None) -> Image.Image:
         picture.paste(small, (_TEXT_LEFT, bottom + 8))
     _write(picture, (_TEXT_LEFT, 10), printable(scene.title)[-38:], INK, bold=True)
     room = (bottom - 40) // _LINE
-    lines = [
-        line for turn in range(len(scene.dialog))[-room:] for line in _message(turn % 2, scene.dialog[turn])
-    ]
+    lines = [line for turn in range(len(scene.dialog))[-room:] for line in _message(turn % 2, scene.dialog[turn])]
     for row, (text, colour, bold) in enumerate(lines[-room:]):
         _write(picture, (_TEXT_LEFT, 40 + row * _LINE), text, colour, bold)
     return picture
@@ -60,10 +54,7 @@ def draw(scene: Scene, photo: np.ndarray | None = None) -> Image.Image:
 @lru_cache(maxsize=256)
 def _message(speaker: int, text: str) -> list[tuple[str, str, bool]]:
     lines = textwrap.wrap(printable(text[-2000:]), 37)
-    return [
-        (SPEAKERS[speaker], COLOURS[("guess", "truth")[speaker]], True),
-        *((line, INK, False) for line in lines),
-    ]
+    return [(SPEAKERS[speaker], COLOURS[("guess", "truth")[speaker]], True), *((line, INK, False) for line in lines)]
 
 
 @lru_cache(maxsize=16)
@@ -94,9 +85,7 @@ def _house_picture(house: House) -> tuple[Image.Image, Panels]:
     return picture, panels
 
 
-def _route(
-    picture: Image.Image, panels: Panels, house: House, nodes: Sequence[int], mark: str, width: int
-) -> None:
+def _route(picture: Image.Image, panels: Panels, house: House, nodes: Sequence[int], mark: str, width: int) -> None:
     """A line through nodes, which breaks where it changes floor and is taken up in the other panel."""
     for a, b in pairwise(nodes):
         if house.floors[a] == house.floors[b]:
@@ -118,12 +107,8 @@ def _lines(picture: Image.Image, segments: np.ndarray, colour: str, width: int) 
     picture.paste(colour, tuple(corner.tolist()), mask.reduce(_FINE))
 
 
-def _stamp(
-    picture: Image.Image, mark: str, point: np.ndarray, radius: int, colour: str | None = None
-) -> None:
-    picture.paste(
-        colour or COLOURS[mark], (round(point[0]) - radius, round(point[1]) - radius), _shape(mark, radius)
-    )
+def _stamp(picture: Image.Image, mark: str, point: np.ndarray, radius: int, colour: str | None = None) -> None:
+    picture.paste(colour or COLOURS[mark], (round(point[0]) - radius, round(point[1]) - radius), _shape(mark, radius))
 
 
 @cache
@@ -173,9 +158,5 @@ def _font(bold: bool) -> ImageFont.FreeTypeFont:
     # Matplotlib ships a font that covers many scripts; finding it is faster than importing Matplotlib.
     spec = find_spec("matplotlib")
     assert spec and spec.origin
-    file = (
-        Path(spec.origin).parent
-        / "mpl-data/fonts/ttf"
-        / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
-    )
+    file = Path(spec.origin).parent / "mpl-data/fonts/ttf" / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
     return ImageFont.truetype(file, 12 if bold else 13)

@@ -55,19 +55,11 @@ class Scene:
 
     @property
     def shortest_path(self) -> list[int]:
-        return (
-            []
-            if self.guess is None or self.truth is None
-            else self.house.shortest_path(self.guess, self.truth)
-        )
+        return [] if self.guess is None or self.truth is None else self.house.shortest_path(self.guess, self.truth)
 
     @property
     def error(self) -> float | None:
-        return (
-            None
-            if self.guess is None or self.truth is None
-            else self.house.distances.item(self.guess, self.truth)
-        )
+        return None if self.guess is None or self.truth is None else self.house.distances.item(self.guess, self.truth)
 
     @property
     def title(self) -> str:

@@ -12,9 +12,7 @@ LEGEND = "o node  ^ stairs  1-9 belief in tenths  w walk  * shortest path  T tru
 _ASPECT = 2  # a character is twice as tall as it is wide
 
 
-def draw_text(
-    scene: Scene, width: int = 100, labels: Mapping[int, str] | None = None, dialog: bool = True
-) -> str:
+def draw_text(scene: Scene, width: int = 100, labels: Mapping[int, str] | None = None, dialog: bool = True) -> str:
     """The title, the map and the dialog. `labels` are written at their nodes, in place of the legend's marks."""
     house = scene.house
     height = (20 if len(house) < 60 else 34 if len(house) < 200 else 50) * (2 if labels else 1)

@@ -28,6 +28,4 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
     from rich.markup import escape
     from rich.progress import track
 
-    yield from track(
-        items, escape(printable(description)), total, console=Console(stderr=True), transient=True
-    )
+    yield from track(items, escape(printable(description)), total, console=Console(stderr=True), transient=True)

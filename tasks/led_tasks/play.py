@@ -23,9 +23,7 @@ def play_in_terminal(env: LiveEnv, seed: int | None) -> None:
     house, width = env.house, max(60, min(shutil.get_terminal_size().columns, 160))
     plan = draw_text(Scene(house), width, {node: str(node) for node in range(len(house))})
     goal = "where it began" if env.settings.target == "start" else "where it is"
-    print(
-        f"{plan}\n\nAn Observer is lost in this house ({printable(env.houses.source.name)}). Find {goal}.\n{HELP}"
-    )
+    print(f"{plan}\n\nAn Observer is lost in this house ({printable(env.houses.source.name)}). Find {goal}.\n{HELP}")
     while env.finished is None:
         try:
             line = input(f"\n[{env.settings.max_rounds - obs['round']} messages left] > ").strip()
@@ -46,9 +44,7 @@ def play_in_terminal(env: LiveEnv, seed: int | None) -> None:
             elif command == "/look":
                 print(_sights(house, _node(rest, house)))
             elif command == "/find":
-                print(
-                    "\n".join(_sights(house, node) for node in _find(house, rest)) or "That is seen nowhere."
-                )
+                print("\n".join(_sights(house, node) for node in _find(house, rest)) or "That is seen nowhere.")
             elif command.startswith("/") or not line:
                 print(plan if command == "/map" else HELP)
             elif obs["action_mask"][-1]:
@@ -67,15 +63,12 @@ def _node(text: str, house: House) -> int:
 
 
 def _sights(house: House, node: int) -> str:
-    return (
-        f"{node:>4}, floor {house.floors[node]}: {summary(house.captions[node] if house.captions else (), 8)}"
-    )
+    return f"{node:>4}, floor {house.floors[node]}: {summary(house.captions[node] if house.captions else (), 8)}"
 
 
 def _find(house: House, words: str, most: int = 12) -> list[int]:
     wanted = words.lower().split()
     counts = [
-        sum(all(word in caption.text.lower() for word in wanted) for caption in seen)
-        for seen in house.captions or ()
+        sum(all(word in caption.text.lower() for word in wanted) for caption in seen) for seen in house.captions or ()
     ]
     return sorted((node for node, count in enumerate(counts) if count), key=lambda node: -counts[node])[:most]

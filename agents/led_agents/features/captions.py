@@ -59,12 +59,8 @@ class CaptionFeatures:
         vectors, captions = self._vectors(house), require_captions(house)
         panoramas = []
         for node in range(len(house)) if nodes is None else nodes:
-            texts, headings, elevations = (
-                zip(*captions[node], strict=True) if captions[node] else ((), (), ())
-            )
-            features = np.array([vectors[text] for text in texts], dtype=np.float32).reshape(
-                -1, self.kind.width
-            )
+            texts, headings, elevations = zip(*captions[node], strict=True) if captions[node] else ((), (), ())
+            features = np.array([vectors[text] for text in texts], dtype=np.float32).reshape(-1, self.kind.width)
             panoramas.append(Panorama(features, geometry(headings, elevations)))
         return Regions.of(panoramas)
 
@@ -73,11 +69,7 @@ class CaptionFeatures:
         if self.kind.model == HASHED.model:
             return {text: hashed(text, self.kind.width) for text in texts}
         key = hashlib.sha256(json.dumps([_CACHE_VERSION, self.kind.fingerprint, texts]).encode()).hexdigest()
-        path = (
-            Path(os.environ.get("LED_CACHE") or user_cache_path("led-env"))
-            / "captions"
-            / f"{key}.safetensors"
-        )
+        path = Path(os.environ.get("LED_CACHE") or user_cache_path("led-env")) / "captions" / f"{key}.safetensors"
         try:
             vectors = load_file(path)["vectors"]
         except (OSError, SafetensorError):
@@ -93,18 +85,14 @@ class CaptionFeatures:
 
     def _embed(self, texts: list[str]) -> None:
         if not self._checked and not caption_kind(self.kind.model).fits(self.kind):
-            raise InputError(
-                f"{self.kind.model} has other weights than when this checkpoint was trained; train again"
-            )
+            raise InputError(f"{self.kind.model} has other weights than when this checkpoint was trained; train again")
         self._checked = True
         self._known |= dict(zip(texts, embed(self.kind.model, texts, self.device), strict=True))
 
 
 @cache
 def _encoder(model: str) -> tuple[Any, Any]:
-    return load_pretrained("AutoModel", model, dtype="float32").eval(), load_pretrained(
-        "AutoTokenizer", model
-    )
+    return load_pretrained("AutoModel", model, dtype="float32").eval(), load_pretrained("AutoTokenizer", model)
 
 
 def embed(model: str, texts: Sequence[str], device: Any = "cpu") -> np.ndarray:
@@ -129,16 +117,10 @@ def embed(model: str, texts: Sequence[str], device: Any = "cpu") -> np.ndarray:
 @lru_cache(maxsize=1 << 14)
 def word_vector(word: str, width: int) -> np.ndarray:
     """A fixed random direction for a word."""
-    return (
-        np.random.RandomState(zlib.crc32(word.encode())).standard_normal(width).astype(np.float32)
-        / width**0.5
-    )
+    return np.random.RandomState(zlib.crc32(word.encode())).standard_normal(width).astype(np.float32) / width**0.5
 
 
 def hashed(text: str, width: int) -> np.ndarray:
     """A bag of words, for when nothing may be downloaded. Words of one or two letters are left out."""
     words = re.findall(r"\w{3,}", well_formed(text).lower())
-    return (
-        sum((word_vector(word, width) for word in words), np.zeros(width, np.float32))
-        / max(len(words), 1) ** 0.5
-    )
+    return sum((word_vector(word, width) for word in words), np.zeros(width, np.float32)) / max(len(words), 1) ** 0.5

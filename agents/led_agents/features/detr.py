@@ -21,9 +21,7 @@ def _names(depths: list[int]) -> dict[str, str]:
             theirs, ours = rf"layer{stage + 1}\.{block}\.", f"encoder.stages.{stage}.layers.{block}."
             for number, (short, long) in enumerate((("conv", "convolution"), ("bn", "normalization"))):
                 names[rf"{theirs}downsample\.{number}\."] = f"{ours}shortcut.{long}."
-                names |= {
-                    rf"{theirs}{short}{layer + 1}\.": f"{ours}layer.{layer}.{long}." for layer in range(3)
-                }
+                names |= {rf"{theirs}{short}{layer + 1}\.": f"{ours}layer.{layer}.{long}." for layer in range(3)}
     return names
 
 
@@ -36,15 +34,8 @@ def load_detr(name: str) -> Any:
         config.backbone_config = ResNetConfig(depths=depths, out_indices=[1, 2, 3, 4])
         names = _names(depths)
     model, report = load_pretrained(
-        "AutoModelForObjectDetection",
-        name,
-        config=config,
-        key_mapping=names,
-        dtype="float32",
-        output_loading_info=True,
+        "AutoModelForObjectDetection", name, config=config, key_mapping=names, dtype="float32", output_loading_info=True
     )
     if report["missing_keys"]:
-        raise InputError(
-            f"{name} has no weights for {min(report['missing_keys'])}; use facebook/detr-resnet-50"
-        )
+        raise InputError(f"{name} has no weights for {min(report['missing_keys'])}; use facebook/detr-resnet-50")
     return model

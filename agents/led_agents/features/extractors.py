@@ -32,9 +32,7 @@ class _Extractor:
     def _run(self, images: np.ndarray, **processing: Any) -> list[Any]:
         outputs = []
         for start in range(0, len(images), size := _BATCH.get(self.device.type, 6)):
-            pixels = self.processor(
-                images=list(images[start : start + size]), return_tensors="pt", **processing
-            )
+            pixels = self.processor(images=list(images[start : start + size]), return_tensors="pt", **processing)
             with torch.no_grad(), torch.autocast("cuda", torch.float16, enabled=self.device.type == "cuda"):
                 outputs.append(self.model(pixel_values=pixels["pixel_values"].to(self.device)))
         return outputs
@@ -65,9 +63,7 @@ class RegionExtractor(_Extractor):
     def __init__(self, name: str, device: str | None = None) -> None:
         super().__init__(load_detr(name), name, device)
         config = self.model.config
-        self.kind = FeatureKind(
-            "regions", name, config.d_model, fingerprint(self.model), config.num_labels + 1
-        )
+        self.kind = FeatureKind("regions", name, config.d_model, fingerprint(self.model), config.num_labels + 1)
 
     def __call__(self, images: np.ndarray, vfov: float) -> Panorama:
         outputs = self._run(images, do_resize=False)
@@ -80,17 +76,15 @@ class RegionExtractor(_Extractor):
         rank = confidence.argsort(dim=1, descending=True).argsort(dim=1)
         kept = (rank < PER_VIEW[0]) | ((rank < PER_VIEW[1]) & (confidence >= CONFIDENT))
         headings, elevations = _directions(boxes[..., :2], images.shape[2] / images.shape[1], vfov)
-        corners = torch.cat(
-            [boxes[..., :2] - boxes[..., 2:] / 2, boxes[..., :2] + boxes[..., 2:] / 2], dim=-1
-        ).clamp(0, 1)
+        corners = torch.cat([boxes[..., :2] - boxes[..., 2:] / 2, boxes[..., :2] + boxes[..., 2:] / 2], dim=-1).clamp(
+            0, 1
+        )
         features, classes, confidence, corners, headings, elevations = (
             part[kept] for part in (features, classes, confidence, corners, headings, elevations)
         )
         kept = _distinct(features, headings, elevations, confidence)
         return Panorama(
-            features[kept].numpy(),
-            geometry(headings[kept], elevations[kept], corners[kept]),
-            classes[kept].numpy(),
+            features[kept].numpy(), geometry(headings[kept], elevations[kept], corners[kept]), classes[kept].numpy()
         )
 
 
@@ -102,7 +96,7 @@ def _directions(centres: Tensor, aspect: float, vfov: float) -> tuple[Tensor, Te
 
 
 def _distinct(features: Tensor, headings: Tensor, elevations: Tensor, confidence: Tensor) -> Tensor:
-    """Views overlap. Of the two regions most alike in look and direction, drop the less sure, until few enough remain."""
+    """Views overlap, so of the two regions most alike, drop the less sure, until few enough remain."""
     unit = F.normalize(features, dim=1)
     turn = ((headings[:, None] - headings + math.pi) % math.tau - math.pi).abs()
     apart = (1 - unit @ unit.T + turn + (elevations[:, None] - elevations).abs()).fill_diagonal_(math.inf)

@@ -25,7 +25,5 @@ def read_glove(path: Path, vocabulary: Mapping[str, int], width: int) -> dict[in
                     "for vectors of another width, use --size embedding_size=N"
                 ) from None
     if not vectors:
-        raise InputError(
-            f"{path}: has no {width}-wide vector for any word of the dialogs; is it GloVe's text file?"
-        )
+        raise InputError(f"{path}: has no {width}-wide vector for any word of the dialogs; is it GloVe's text file?")
     return vectors

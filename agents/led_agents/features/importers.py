@@ -51,9 +51,7 @@ def _floats(fields: Mapping[str, Any], column: str, rows: int = -1, width: int =
 def detections(fields: Mapping[str, Any], where: str) -> Panorama:
     """A detector's regions, from the columns of a region file or of a Conceptual Captions shard."""
     try:
-        boxes = _floats(fields, "boxes", width=4) / np.tile(
-            [float(fields["image_w"]), float(fields["image_h"])], 2
-        )
+        boxes = _floats(fields, "boxes", width=4) / np.tile([float(fields["image_w"]), float(fields["image_h"])], 2)
         count = len(boxes)
         angles = [
             _floats(fields, column, count, 1)[:, 0] if "scanId" in fields else np.zeros(count)
@@ -80,16 +78,11 @@ def _read_tsv(path: Path) -> Iterator[Record]:
                 continue
             if len(values) == len(REGION_COLUMNS):
                 yield Record(
-                    "regions",
-                    values[0],
-                    values[1],
-                    detections(dict(zip(REGION_COLUMNS, values, strict=True)), where),
+                    "regions", values[0], values[1], detections(dict(zip(REGION_COLUMNS, values, strict=True)), where)
                 )
             elif len(values) == len(VIEW_COLUMNS):
                 try:
-                    features = _floats(
-                        dict(zip(VIEW_COLUMNS, values, strict=True)), "features", len(PANORAMA)
-                    )
+                    features = _floats(dict(zip(VIEW_COLUMNS, values, strict=True)), "features", len(PANORAMA))
                 except ValueError as error:
                     raise InputError(f"{where}: cut off or damaged ({error}); fetch it again") from None
                 yield Record("views", values[0], values[1], views(features))
@@ -112,9 +105,7 @@ def _read_lmdb(path: Path) -> Iterator[Record]:
     while last is not None:
         try:
             # Pages that were read count as this process's memory until the file is closed.
-            with lmdb.open(
-                str(path), subdir=path.is_dir(), readonly=True, lock=False, readahead=False
-            ) as database:
+            with lmdb.open(str(path), subdir=path.is_dir(), readonly=True, lock=False, readahead=False) as database:
                 data = path / "data.mdb" if path.is_dir() else path
                 if data.stat().st_size < (database.info()["last_pgno"] + 1) * database.stat()["psize"]:
                     raise InputError(f"{path}: cut off; fetch it again")
@@ -146,7 +137,7 @@ def _read_hdf5(path: Path) -> Iterator[Record]:
         with h5py.File(path, "r", locking=False) as file:
             for name, dataset in file.items():
                 house_id, _, viewpoint_id = name.rpartition("_")
-                shape = getattr(dataset, "shape", None) or ()
+                shape = list(getattr(dataset, "shape", None) or ())
                 if not house_id or len(shape) != 2 or shape[0] != len(PANORAMA):
                     raise InputError(f"{path}: {name} should be named <scan>_<viewpoint>, and hold 36 rows")
                 yield Record("views", house_id, viewpoint_id, views(dataset[:, : _HDF5_LOGITS.get(shape[1])]))

@@ -80,15 +80,5 @@ def geometry(headings: ArrayLike, elevations: ArrayLike, boxes: ArrayLike = WHOL
     heading, elevation = np.asarray(headings, dtype=np.float64), np.asarray(elevations, dtype=np.float64)
     x1, y1, x2, y2 = np.broadcast_to(boxes, (len(heading), 4)).T
     bearing = np.sin(heading), np.cos(heading)
-    columns = [
-        x1,
-        y1,
-        x2,
-        y2,
-        (x2 - x1) * (y2 - y1),
-        *bearing,
-        np.sin(elevation),
-        np.cos(elevation),
-        *bearing,
-    ]
+    columns = [x1, y1, x2, y2, (x2 - x1) * (y2 - y1), *bearing, np.sin(elevation), np.cos(elevation), *bearing]
     return np.stack(columns, axis=1).astype(np.float32)

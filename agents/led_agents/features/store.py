@@ -31,9 +31,7 @@ class FeatureStore:
         self.folder = Path(folder)
         path = self.folder / "manifest.json"
         if not path.is_file():
-            raise InputError(
-                f"{folder}: not a feature store; make one with `led data import features` or `extract`"
-            )
+            raise InputError(f"{folder}: not a feature store; make one with `led data import features` or `extract`")
         manifest = read_json(path, _Manifest)
         check_version(path, manifest.format_version, FORMAT_VERSION)
         self.kind, self.origin = manifest.features, manifest.origin
@@ -46,16 +44,12 @@ class FeatureStore:
             write_json(path, _Manifest(FORMAT_VERSION, kind, origin))
         store = cls(folder)
         if (store.kind, store.origin) != (kind, origin):
-            raise InputError(
-                f"{folder} holds {store.kind} {store.origin}, not {kind} {origin}; choose another folder"
-            )
+            raise InputError(f"{folder} holds {store.kind} {store.origin}, not {kind} {origin}; choose another folder")
         return store
 
     def _path(self, house_id: str, viewpoint_id: str) -> Path:
         # Ids come from files, and must not be able to name another folder.
-        house, viewpoint = (
-            quote(name, safe="").replace(".", "%2E") or "%" for name in (house_id, viewpoint_id)
-        )
+        house, viewpoint = (quote(name, safe="").replace(".", "%2E") or "%" for name in (house_id, viewpoint_id))
         return self.folder / house / f"{viewpoint}.safetensors"
 
     def has(self, house_id: str, viewpoint_id: str) -> bool:

@@ -112,8 +112,6 @@ class LandmarkLocator:
         dialog = obs["dialog"]
         if obs["action_mask"][-1] and len(dialog) == 2:
             counts = common_things(house)
-            named = [
-                found.name for found in mentions(dialog[1]) if found.name in THINGS and counts[found.name]
-            ]
+            named = [found.name for found in mentions(dialog[1]) if found.name in THINGS and counts[found.name]]
             return f"Go to the {min(named, key=counts.__getitem__)}." if named else FIXED_QUESTIONS[1]
         return self.scorer.act(obs, house)

@@ -19,9 +19,7 @@ TRUST = 0.6  # a reply's words are not independent, so their evidence is discoun
 
 def cues(reply: str) -> set[str]:
     """What a reply tells, whichever synonyms it uses."""
-    named = {
-        cue for name, colour in mentions(reply) for cue in (name, f"{colour} {name}" if colour else name)
-    }
+    named = {cue for name, colour in mentions(reply) for cue in (name, f"{colour} {name}" if colour else name)}
     return named | set(re.findall(r"\b(?:yes|no|not|couldn|up|down)\b", reply.lower()))
 
 
@@ -89,7 +87,5 @@ def common_things(house: House) -> Counter[str]:
     return Counter(
         name
         for captions in house.captions or ()
-        for name in sorted(
-            {found.name for seen in captions if seen.elevation <= 0 for found in mentions(seen.text)}
-        )
+        for name in sorted({found.name for seen in captions if seen.elevation <= 0 for found in mentions(seen.text)})
     )

@@ -66,9 +66,7 @@ class ChatLocator(_Player):
                 *transcript(obs["dialog"]),
             ]
         )
-        rule = "Answer with one line: GUESS: <place number>" + (
-            ", or ASK: <your question>" if may_ask else ""
-        )
+        rule = "Answer with one line: GUESS: <place number>" + (", or ASK: <your question>" if may_ask else "")
         action = self._decide(prompt, rule, ("GUESS", "ASK"), len(house), may_ask)
         return listen if action is None else action
 
@@ -83,7 +81,7 @@ class ChatObserver(_Player):
             if seen.elevation == 0
         ]
         exits = [
-            f"Exit {number}: towards {math.degrees(way.heading):.0f} degrees, {way.distance:.1f} m on, {way.rise:+.1f} m up"
+            f"Exit {number}: {math.degrees(way.heading):.0f} degrees, {way.distance:.1f} m on, {way.rise:+.1f} m up"
             for number, way in enumerate(view.exits)
         ]
         prompt = "\n".join(
@@ -118,9 +116,7 @@ class TransformersChat:
         from transformers import pipeline
 
         self._generate = pipeline("text-generation", model, dtype="float32")
-        self._generate.generation_config.update(
-            max_new_tokens=max_new_tokens, max_length=None, do_sample=False
-        )
+        self._generate.generation_config.update(max_new_tokens=max_new_tokens, max_length=None, do_sample=False)
 
     def __call__(self, messages: list[dict[str, str]]) -> str:
         return self._generate(messages)[0]["generated_text"][-1]["content"]

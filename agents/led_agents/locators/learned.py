@@ -70,9 +70,7 @@ class LearnedLocator(ScoringLocator):
                 f"combine returned shape {tuple(logits.shape)} in house {house.id}; return (dialogs, nodes)"
             )
         if not logits.amax(dim=1).isfinite().all():
-            raise InputError(
-                f"the network gave NaN or infinity in house {house.id}; check its features, or use fp32"
-            )
+            raise InputError(f"the network gave NaN or infinity in house {house.id}; check its features, or use fp32")
         return logits
 
     def scores(self, dialog: Dialog, house: House) -> np.ndarray:
@@ -93,9 +91,7 @@ def score_all(
     for rows in _by_length(dialogs):
         heard = network.encode_dialogs([dialogs[row] for row in rows])
         parts.append(
-            network.combine(heard, house)
-            if nodes is None
-            else network.combine_some(heard, house, nodes[rows])
+            network.combine(heard, house) if nodes is None else network.combine_some(heard, house, nodes[rows])
         )
         order += rows
     return torch.cat(parts)[np.argsort(order).tolist()].float()

@@ -48,9 +48,7 @@ class ScoringLocator:
         """(dialogs, nodes)."""
         owner = getattr(self, "scorer", None) or self
         source = f"{type(owner).__name__}.scores"
-        return softmax(
-            np.stack([node_values(self.scores(dialog, house), house, source) for dialog in dialogs])
-        )
+        return softmax(np.stack([node_values(self.scores(dialog, house), house, source) for dialog in dialogs]))
 
     def probabilities(self, dialog: Dialog, house: House) -> NDArray[np.float64]:
         return self.probabilities_batch([dialog], house)[0]
@@ -65,9 +63,7 @@ class ScoringLocator:
         mask = obs["action_mask"]
         if mask[-1]:
             return len(mask) - 1
-        return int(
-            self.choose(self.probabilities(obs["dialog"], house)[None], mask[None, : len(house)], house)[0]
-        )
+        return int(self.choose(self.probabilities(obs["dialog"], house)[None], mask[None, : len(house)], house)[0])
 
     def act_batch(self, obs: Observation, houses: Sequence[House]) -> NDArray[np.int64]:
         masks = obs["action_mask"]
@@ -121,6 +117,4 @@ def as_locator(agent: Any) -> Locator:
         return agent
     if callable(getattr(agent, "scores", None)):
         return ScoringLocator(agent)
-    raise InputError(
-        f"{type(agent).__name__} is no Locator; give it act(obs, house) or scores(dialog, house)"
-    )
+    raise InputError(f"{type(agent).__name__} is no Locator; give it act(obs, house) or scores(dialog, house)")

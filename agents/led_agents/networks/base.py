@@ -25,9 +25,7 @@ class Network(nn.Module):
 
     Config: ClassVar[type[NetworkConfig]] = NetworkConfig
     needs_regions: ClassVar[bool] = True
-    feature_layers: ClassVar[
-        tuple[str, ...]
-    ] = ()  # they start afresh when training goes on with other features
+    feature_layers: ClassVar[tuple[str, ...]] = ()  # they start afresh when training goes on with other features
     half_precision: ClassVar[bool] = False  # whether its weights may be cast to 16 bits for prediction
 
     def __init__(self, config: Any) -> None:

@@ -36,9 +36,7 @@ class DialogLstm(nn.Module):
         """The mean state of each sequence, (sequences, width)."""
         ids, mask = pad(sequences, self.words.weight.device)
         lengths = torch.tensor([len(sequence) for sequence in sequences])
-        packed = pack_padded_sequence(
-            self.dropout(self.words(ids)), lengths, batch_first=True, enforce_sorted=False
-        )
+        packed = pack_padded_sequence(self.dropout(self.words(ids)), lengths, batch_first=True, enforce_sorted=False)
         return masked_mean(pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0], mask)
 
 
@@ -62,9 +60,7 @@ class _JointEmbedding(Network):
     def __init__(self, config: BaselineConfig) -> None:
         super().__init__(config)
         self.text = DialogLstm(config)
-        self.project = nn.Sequential(
-            nn.LayerNorm(config.feature_size), nn.Linear(config.feature_size, config.width)
-        )
+        self.project = nn.Sequential(nn.LayerNorm(config.feature_size), nn.Linear(config.feature_size, config.width))
         self.mlp = nn.Sequential(
             nn.LayerNorm(config.width),
             nn.Linear(config.width, config.width // 4),
@@ -150,11 +146,7 @@ class _Convolution(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.own, self.message, self.gate = (
-            nn.Linear(width, width),
-            nn.Linear(width, width),
-            nn.Linear(5, width),
-        )
+        self.own, self.message, self.gate = (nn.Linear(width, width), nn.Linear(width, width), nn.Linear(5, width))
 
     def forward(self, nodes: Tensor, graph: _Graph) -> Tensor:
         normed = self.norm(nodes)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import msgspec
 import torch
@@ -84,10 +85,7 @@ def _layer(ours: str, theirs: str) -> Names:
 def _co_attention(ours: str, theirs: str, stream: str, own: int, other: int) -> Names:
     """Their suffix 1 is vision, and 2 is text."""
     yield f"{ours}.attention.query", [f"{theirs}.biattention.query{own}"]
-    yield (
-        f"{ours}.attention.key_value",
-        [f"{theirs}.biattention.key{other}", f"{theirs}.biattention.value{other}"],
-    )
+    yield (f"{ours}.attention.key_value", [f"{theirs}.biattention.key{other}", f"{theirs}.biattention.value{other}"])
     yield f"{ours}.attention.output", [f"{theirs}.biOutput.dense{own}"]
     yield f"{ours}.attention.norm", [f"{theirs}.biOutput.LayerNorm{own}"]
     yield from _feed_forward(ours, f"{theirs}.{stream}_")
@@ -139,16 +137,11 @@ def _rest_of_vilbert(config: LedBertConfig) -> Names:
 
 def _modern(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
     renamed = {re.sub(r"^(module\.)+", "", key): weight for key, weight in weights.items()}
-    return {
-        re.sub(r"\.gamma$", ".weight", re.sub(r"\.beta$", ".bias", key)): weight
-        for key, weight in renamed.items()
-    }
+    return {re.sub(r"\.gamma$", ".weight", re.sub(r"\.beta$", ".bias", key)): weight for key, weight in renamed.items()}
 
 
 @torch.no_grad()
-def _fill(
-    network: nn.Module, names: Mapping[str, list[str]], weights: Mapping[str, Tensor], where: str
-) -> set[str]:
+def _fill(network: nn.Module, names: Mapping[str, list[str]], weights: Mapping[str, Tensor], where: str) -> set[str]:
     """Copy into every parameter that `names` covers. Returns the foreign keys used."""
     used = set()
     for name, parameter in network.named_parameters():
@@ -159,23 +152,17 @@ def _fill(
                 raise InputError(f"{where}: key {key} is missing; is the file whole, and the config its own?")
             found = tuple(getattr(weights[key], "shape", ()))
             if found != part.shape:
-                raise InputError(
-                    f"{where}: key {key} has shape {found}, not {tuple(part.shape)}; give its own config"
-                )
+                raise InputError(f"{where}: key {key} has shape {found}, not {tuple(part.shape)}; give its own config")
             part.copy_(weights[key])
             used.add(key)
     return used
 
 
-def from_vilbert(
-    weights: Mapping[str, Tensor], config: VilbertConfig, where: str
-) -> tuple[LedBert, tuple[str, ...]]:
+def from_vilbert(weights: Mapping[str, Tensor], config: VilbertConfig, where: str) -> tuple[LedBert, tuple[str, ...]]:
     """A network from ViLBERT's or VLN-BERT's weights, and those of its modules that are still untrained."""
     network, weights = LedBert(config.ours()), _modern(weights)
     sizes = network.config
-    names = dict(
-        [*_text_encoder(sizes.text_layers), *_rest_of_bert(sizes), *_word_head(), *_rest_of_vilbert(sizes)]
-    )
+    names = dict([*_text_encoder(sizes.text_layers), *_rest_of_bert(sizes), *_word_head(), *_rest_of_vilbert(sizes)])
     added = tuple(names[module][0] for module in ADDED_BY_VLN_BERT)
     untrained = () if any(key.startswith(added) for key in weights) else ADDED_BY_VLN_BERT
     with torch.no_grad():
@@ -185,13 +172,11 @@ def from_vilbert(
                 network.get_submodule(module).get_parameter("weight").zero_()
     for key in sorted(weights.keys() - _fill(network, names, weights, where)):
         if not _UNUSED.search(key):
-            raise InputError(
-                f"{where}: key {key} is unknown; is this ViLBERT or VLN-BERT, and the config its own?"
-            )
+            raise InputError(f"{where}: key {key} is unknown; is this ViLBERT or VLN-BERT, and the config its own?")
     return network, untrained
 
 
-def bert_stream(bert: nn.Module, name: str) -> Stream:
+def bert_stream(bert: Any, name: str) -> Stream:
     config = bert.config
     if (config.model_type, getattr(config, "hidden_act", None)) != ("bert", "gelu"):
         raise InputError(f"{name} is a {config.model_type} model; the text stream starts from a BERT")

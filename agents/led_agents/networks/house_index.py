@@ -40,18 +40,14 @@ def index_house(inputs: HouseInputs, skip_ids: tuple[int, ...]) -> HouseIndex:
     columns = np.array(sightings).T
     (node, region, caption), (heading, elevation) = columns[:3].astype(np.int64), columns[3:]
     row = np.sign(elevation).astype(np.int64) + 1
-    own = sparse.csr_array(
-        (np.ones(len(node)), (row * nodes + node, caption)), shape=(3 * nodes, len(numbers))
-    )
+    own = sparse.csr_array((np.ones(len(node)), (row * nodes + node, caption)), shape=(3 * nodes, len(numbers)))
     not_up = row < 2
     towards = _looking_towards(house, node[not_up], heading[not_up]) @ _incidence(
         [[c] for c in caption[not_up]], len(numbers)
     )
     outlooks = sparse.vstack([own, 4 * towards], format="csr")
 
-    content = [
-        [token for token in tokens if token not in skipped] for tokens in inputs.caption_tokens.values()
-    ]
+    content = [[token for token in tokens if token not in skipped] for tokens in inputs.caption_tokens.values()]
     words, has_word = _vocabulary(content)
     pairs, has_pair = _vocabulary([[a * PAIR + b for a, b in pairwise(tokens)] for tokens in content])
     pair_counts = (own @ has_pair).toarray().reshape(3, nodes, -1).sum(axis=0).T
@@ -74,9 +70,7 @@ def index_house(inputs: HouseInputs, skip_ids: tuple[int, ...]) -> HouseIndex:
 
 def _incidence(rows: list[list[int]], width: int) -> sparse.csr_array:
     members = np.array([member for row in rows for member in row], dtype=np.int64)
-    return sparse.csr_array(
-        (np.ones(len(members)), members, np.cumsum([0, *map(len, rows)])), shape=(len(rows), width)
-    )
+    return sparse.csr_array((np.ones(len(members)), members, np.cumsum([0, *map(len, rows)])), shape=(len(rows), width))
 
 
 def _vocabulary(texts: list[list[int]]) -> tuple[list[int], sparse.csr_array]:
@@ -137,8 +131,7 @@ def _priors(house: House) -> np.ndarray:
         np.log((distances < 6).sum(axis=1)) - 2.7,
         2 * distances.mean(axis=1) / (distances.mean() + 1e-9) - 2,
         # With all its neighbours to one side, a node is against a wall.
-        2 * np.linalg.norm(towards @ positions - towards.sum(axis=1)[:, None] * positions, axis=1) / degree
-        - 1,
+        2 * np.linalg.norm(towards @ positions - towards.sum(axis=1)[:, None] * positions, axis=1) / degree - 1,
         (links @ links).multiply(links).sum(axis=1) / np.maximum(degree * (degree - 1), 1),
         np.log(((straight < 4) & (distances < 1.05 * straight + 0.01)).sum(axis=1)) - 1.5,
         np.full(len(house), min(np.log(len(house)) - 5, 1)),

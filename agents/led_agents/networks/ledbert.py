@@ -50,11 +50,7 @@ class RegionEmbedding(nn.Module):
         super().__init__()
         width = config.vision.width
         self.features = nn.Linear(config.feature_size, width)
-        self.box, self.bearing, self.next_bearing = (
-            nn.Linear(5, width),
-            nn.Linear(4, width),
-            nn.Linear(2, width),
-        )
+        self.box, self.bearing, self.next_bearing = (nn.Linear(5, width), nn.Linear(4, width), nn.Linear(2, width))
         self.order = nn.Embedding(PATH_LENGTH, width)
         self.norm = nn.LayerNorm(width, eps=NORM_EPSILON)
         self.dropout = SharedDropout(config.dropout)
@@ -143,18 +139,13 @@ class LedBert(Network):
 
     def encode_dialogs(self, dialogs: Sequence[Tokens]) -> States:
         skipped = set(self.config.skip_ids)
-        kept = [
-            [at for at, token in enumerate(dialog.ids) if not at or token not in skipped]
-            for dialog in dialogs
-        ]
+        kept = [[at for at, token in enumerate(dialog.ids) if not at or token not in skipped] for dialog in dialogs]
         if self.bridge:
             encoded = self.text.frozen_states([dialog.ids for dialog in dialogs])
         else:
             ids, mask = pad([dialog.ids for dialog in dialogs], self.device)
             encoded = list(self.text(*States.of(ids[:, None], mask[:, None]))[:, 0])
-        states = pad_sequence(
-            [row[places] for row, places in zip(encoded, kept, strict=True)], batch_first=True
-        )
+        states = pad_sequence([row[places] for row, places in zip(encoded, kept, strict=True)], batch_first=True)
         turns, mask = pad(
             [[d.turns[at] for at in places] for d, places in zip(dialogs, kept, strict=True)], self.device
         )
@@ -193,9 +184,7 @@ class LedBert(Network):
         """How many nodes go in a chunk, and whether the backward pass recomputes each."""
         per_node = dialogs.vectors.numel() + len(dialogs.vectors) * house.vectors[0, 0].numel()
         nodes, learning = house.vectors.shape[1], torch.is_grad_enabled()
-        budget = (
-            _TRAINING_CHUNK // len(self.blocks) if learning else _CHUNK.get(self.device.type, _CHUNK["cpu"])
-        )
+        budget = _TRAINING_CHUNK // len(self.blocks) if learning else _CHUNK.get(self.device.type, _CHUNK["cpu"])
         chunks = -(-nodes // max(1, budget // per_node))
         return self.chunk_nodes or -(-nodes // chunks), learning
 

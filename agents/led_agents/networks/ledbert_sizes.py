@@ -1,5 +1,7 @@
 """LED-Bert's sizes, and the named presets."""
 
+from typing import Any
+
 from led_agents.networks.base import NetworkConfig
 from led_agents.networks.transformer import Stream
 
@@ -31,18 +33,11 @@ class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
             raise ValueError("LED-Bert needs at least one block, and widths that their head counts divide")
 
 
-def _narrow(**sizes: object) -> LedBertConfig:
+def _narrow(**sizes: Any) -> LedBertConfig:
     stream = Stream(96, 4, 128)
     return LedBertConfig(
-        text=stream,
-        vision=stream,
-        co_width=96,
-        co_heads=1,
-        blocks=1,
-        init_std=0.05,
-        context_metres=(2.0, 4.0),
-        **sizes,
-    )  # type: ignore[arg-type]
+        text=stream, vision=stream, co_width=96, co_heads=1, blocks=1, init_std=0.05, context_metres=(2.0, 4.0), **sizes
+    )
 
 
 PRESETS = {

@@ -119,16 +119,12 @@ class LingUNet(Network):
         size = self.config.plan_height, self.config.plan_width
         plans = house.derived(_plans, *size)
         images = _jitter(plans.images) if self.training else plans.images
-        mean, spread = (
-            images.new_tensor(values)[:, None, None] for values in (_IMAGENET_MEAN, _IMAGENET_SPREAD)
-        )
+        mean, spread = (images.new_tensor(values)[:, None, None] for values in (_IMAGENET_MEAN, _IMAGENET_SPREAD))
         maps, levels = self.resnet((images - mean) / spread).last_hidden_state, []
         for block in self.down:
             maps = block(maps)
             levels.append(maps)
-        return _Encoded(
-            levels, plans, house.derived(_nearest, size, *(side * _UPSAMPLING for side in maps.shape[2:]))
-        )
+        return _Encoded(levels, plans, house.derived(_nearest, size, *(side * _UPSAMPLING for side in maps.shape[2:])))
 
     def heat_maps(self, kernels: list[Tensor], house: _Encoded) -> Tensor:
         """Logits, (dialogs, floors, rows, columns)."""
@@ -140,9 +136,7 @@ class LingUNet(Network):
 
     def combine(self, dialogs: list[Tensor], house: _Encoded) -> Tensor:
         """A node scores as the best pixel that snaps to it, so the best node is the best pixel's."""
-        heat = F.interpolate(
-            self.heat_maps(dialogs, house), scale_factor=_UPSAMPLING, mode="bilinear"
-        ).flatten(1)
+        heat = F.interpolate(self.heat_maps(dialogs, house), scale_factor=_UPSAMPLING, mode="bilinear").flatten(1)
         lowest = heat.amin(dim=1, keepdim=True).expand(-1, len(house.plans.floors))
         return lowest.scatter_reduce(1, house.nearest.expand_as(heat), heat, "amax")
 
@@ -154,9 +148,7 @@ class LingUNet(Network):
         metres = apart / plans.pixels_per_metre[floors, None]
         target = (-0.5 * (metres / self.config.target_metres) ** 2).softmax(dim=1)
         on_floor = (
-            heat.flatten(1)
-            .log_softmax(dim=1)
-            .view(len(heat), heat.shape[1], -1)[torch.arange(len(heat)), floors]
+            heat.flatten(1).log_softmax(dim=1).view(len(heat), heat.shape[1], -1)[torch.arange(len(heat)), floors]
         )
         return F.kl_div(on_floor, target, reduction="none").sum(dim=1)
 

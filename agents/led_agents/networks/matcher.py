@@ -7,7 +7,7 @@ and the evidence is mixed along the graph. An ensemble averages its members' log
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import torch
 import torch.nn.functional as F
@@ -47,9 +47,7 @@ class Round(NamedTuple):
 def _rounds(dialog: Tokens) -> list[Round]:
     """Each round as `[CLS] question [SEP] reply [SEP]`."""
     rounds = []
-    for _, spoken in groupby(
-        zip(dialog.ids[1:], dialog.turns[1:], strict=True), key=lambda token: token[1] // 2
-    ):
+    for _, spoken in groupby(zip(dialog.ids[1:], dialog.turns[1:], strict=True), key=lambda token: token[1] // 2):
         ids, turns = zip(*spoken, strict=True)
         rounds.append(Round((dialog.ids[0], *ids), (0, *(turn % 2 for turn in turns))))
     return rounds
@@ -76,11 +74,7 @@ class Seen(NamedTuple):
 class GraphLayer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.norm, self.up, self.down = (
-            nn.LayerNorm(width),
-            nn.Linear(width, 2 * width),
-            nn.Linear(2 * width, width),
-        )
+        self.norm, self.up, self.down = (nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.Linear(2 * width, width))
 
     def forward(self, x: Tensor, mixers: Tensor) -> Tensor:
         """`x` is (nodes, dialogs, width). Each mixer averages its own share of the channels."""
@@ -98,22 +92,13 @@ class Scorer(nn.Module):
         self.config, self.reads_captions = config, member == "captions"
         self.dropout = nn.Dropout(config.dropout)
         self.context, self.place = nn.Linear(source, _CONTEXT), nn.Linear(3, _CONTEXT)
-        self.word_query, self.word_key = (
-            nn.Linear(source, match, bias=False),
-            nn.Linear(source, match, bias=False),
-        )
+        self.word_query, self.word_key = (nn.Linear(source, match, bias=False), nn.Linear(source, match, bias=False))
         self.word_sense = nn.Linear(_CONTEXT, match, bias=False)
         self.log_sharpness = nn.Parameter(torch.tensor([10.0, 12.0]).log())
         if self.reads_captions:
-            self.caption_query, self.caption_key = (
-                nn.Linear(source, match),
-                nn.Linear(match, match, bias=False),
-            )
+            self.caption_query, self.caption_key = (nn.Linear(source, match), nn.Linear(match, match, bias=False))
         measures = (OUTLOOKS + _BLURS) * (1 + self.reads_captions) + 2 * config.pairs
-        self.gates, self.evidence = (
-            nn.Linear(_CONTEXT, config.gates),
-            nn.Linear(config.gates * measures, width),
-        )
+        self.gates, self.evidence = (nn.Linear(_CONTEXT, config.gates), nn.Linear(config.gates * measures, width))
         self.focus, self.gist = nn.Linear(_CONTEXT, 2), nn.Linear(2 * _CONTEXT, width)
         self.looks, self.shape = nn.Linear(3 * match, width), nn.Linear(NUM_PRIORS, 2 * width)
         self.looks_prior = nn.Linear(width, width)
@@ -141,36 +126,27 @@ class Scorer(nn.Module):
         measures = self._measures(heard, states, context, index, seen)
         kept = F.dropout(torch.ones_like(context[:, :1]), 0.1, self.training)
         gates = (self.gates(context) - 1).sigmoid() * kept
-        by_round = zip(
-            measures.flatten(0, 1).split(heard.lengths, dim=1), gates.split(heard.lengths), strict=True
-        )
+        by_round = zip(measures.flatten(0, 1).split(heard.lengths, dim=1), gates.split(heard.lengths), strict=True)
         summed = torch.stack([measure @ (gate * (len(gate) + 6) ** -0.5) for measure, gate in by_round])
         evidence = self.evidence(summed.unflatten(1, measures.shape[:2]).transpose(1, 2).flatten(2))
 
         # A round's gist meets a node's looks directly: "I'm outside" matches no single caption word.
         member = torch.block_diag(*torch.ones_like(context[:, 0]).split(heard.lengths)).bool()
         focus = self.focus(context).T.masked_fill(~member[:, None], -1e4).softmax(dim=-1)
-        evidence = (
-            evidence
-            + self.dropout(self.gist(self.dropout((focus @ context).flatten(1))))[:, None] * seen.looks
-        )
+        evidence = evidence + self.dropout(self.gist(self.dropout((focus @ context).flatten(1))))[:, None] * seen.looks
 
         # The latest round may discount the earlier ones, as when the Observer says that it has moved.
         own, of_earlier = self.trust((member / member.sum(dim=1, keepdim=True)) @ context).chunk(2, dim=-1)
         ages = torch.arange(heard.rounds.shape[1], device=states.device)
         trust = (own[heard.rounds] + of_earlier[heard.rounds[:, :1]] * (ages > 0)[:, None]).sigmoid()
         which = heard.rounds[..., None] == torch.arange(len(heard.lengths), device=states.device)
-        weights = torch.einsum(
-            "dar,daw->drw", which.to(trust.dtype), 2 * trust * self.age[ages.clamp(max=_AGES - 1)]
-        )
+        weights = torch.einsum("dar,daw->drw", which.to(trust.dtype), 2 * trust * self.age[ages.clamp(max=_AGES - 1)])
         x = torch.einsum("drw,rnw->ndw", weights, evidence) + seen.prior[:, None]
         for layer in self.graph:
             x = layer(x, index.mixers)
         return (self.curved(x) + self.straight(x))[..., 0].T
 
-    def _measures(
-        self, heard: Heard, states: Tensor, context: Tensor, index: HouseIndex, seen: Seen
-    ) -> Tensor:
+    def _measures(self, heard: Heard, states: Tensor, context: Tensor, index: HouseIndex, seen: Seen) -> Tensor:
         """(measures, nodes, tokens), each less its mean over the house."""
 
         def surprise(amounts: Tensor, share: float, floor: float) -> Tensor:
@@ -181,9 +157,7 @@ class Scorer(nn.Module):
             return torch.cat([outlooks, index.mixers[:_BLURS] @ outlooks[:3].sum(dim=0)])
 
         word_sharpness, caption_sharpness = self.log_sharpness.exp()
-        queries = F.normalize(
-            self.word_query(self.dropout(heard.words)) + 0.1 * self.word_sense(context), dim=-1
-        )
+        queries = F.normalize(self.word_query(self.dropout(heard.words)) + 0.1 * self.word_sense(context), dim=-1)
         alike = (seen.word_keys @ (word_sharpness * queries).T - word_sharpness).exp()
         measures = [surprise(blurred(index.word_counts @ alike), 0.7, 0.05)]
         if self.config.pairs:
@@ -212,9 +186,7 @@ class Matcher(Network):
     def __init__(self, config: MatcherConfig) -> None:
         super().__init__(config)
         source, match = config.encoder.width, config.match_width
-        self.text = TextEncoder(
-            config.encoder, config.text_layers, config.vocab_size, config.max_tokens, dropout=0
-        )
+        self.text = TextEncoder(config.encoder, config.text_layers, config.vocab_size, config.max_tokens, dropout=0)
         self.text.requires_grad_(False)
         self.members = nn.ModuleList(Scorer(config, member) for member in config.members)
         # Set from the training data before the first step; see `led_tasks.training.aligning`.
@@ -237,9 +209,7 @@ class Matcher(Network):
     def encode_dialogs(self, dialogs: Sequence[Tokens]) -> Heard:
         """Each round is read by itself, so dialogs that share rounds share the work."""
         numbers: dict[Round, int] = {}
-        rounds = [
-            [numbers.setdefault(key, len(numbers)) for key in _rounds(dialog)[::-1]] for dialog in dialogs
-        ]
+        rounds = [[numbers.setdefault(key, len(numbers)) for key in _rounds(dialog)[::-1]] for dialog in dialogs]
         encoded = self.text.frozen_states([key.ids for key in numbers])
 
         skipped, rows, lengths, start = set(self.config.skip_ids), [], [], 0
@@ -252,9 +222,7 @@ class Matcher(Network):
             ]
             for place, (at, token, speaker) in enumerate(kept):
                 before = kept[place - 1][1] if place else 0
-                rows.append(
-                    (start + at, token, before * PAIR + token, 10 * speaker, place, len(kept) - 1 - place)
-                )
+                rows.append((start + at, token, before * PAIR + token, 10 * speaker, place, len(kept) - 1 - place))
             lengths.append(len(kept))
             start += len(key.ids)
         table = torch.tensor(rows, device=self.device)
@@ -272,16 +240,12 @@ class Matcher(Network):
         index = house.derived(index_house, self.config.skip_ids)
         words, captions = self.word_vectors(index.words), None
         if "captions" in self.config.members:
-            captions = (
-                house.regions.features[tuple(index.first_seen)] - self.caption_mean
-            ) @ self.caption_basis.T
+            captions = (house.regions.features[tuple(index.first_seen)] - self.caption_mean) @ self.caption_basis.T
         down, level = (index.word_counts[: 2 * len(house.house)] @ (words @ self.word_basis.T) / 3).chunk(2)
         looks = torch.cat([down, level, index.mixers[1] @ level], dim=1)
-        return index, [member.see(index, words, captions, looks) for member in self.members]
+        return index, [member.see(index, words, captions, looks) for member in cast(list[Scorer], self.members)]
 
     def combine(self, dialogs: Heard, house: tuple[HouseIndex, list[Seen]]) -> Tensor:
         index, seen = house
-        logits = torch.stack(
-            [member(dialogs, index, own) for member, own in zip(self.members, seen, strict=True)]
-        )
+        logits = torch.stack([member(dialogs, index, own) for member, own in zip(self.members, seen, strict=True)])
         return logits if self.training else logits.mean(dim=0)

@@ -80,14 +80,10 @@ class FeedForward(nn.Module):
 class Layer(nn.Module):
     """A BERT layer. Given the sizes of another stream to attend to, it is half of a co-attention."""
 
-    def __init__(
-        self, stream: Stream, dropout: float, source_width: int = 0, inner: int = 0, heads: int = 0
-    ) -> None:
+    def __init__(self, stream: Stream, dropout: float, source_width: int = 0, inner: int = 0, heads: int = 0) -> None:
         super().__init__()
         width = stream.width
-        self.attention = Attention(
-            width, source_width or width, inner or width, heads or stream.heads, dropout
-        )
+        self.attention = Attention(width, source_width or width, inner or width, heads or stream.heads, dropout)
         self.feed_forward = FeedForward(stream, dropout)
 
     def forward(self, x: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
@@ -118,14 +114,13 @@ class TextEncoder(nn.Module):
     @torch.no_grad()
     def frozen_states(self, sequences: Sequence[tuple[int, ...]]) -> list[Tensor]:
         """(tokens, width) for each sequence."""
-        waiting = sorted(set(sequences) - self._remembered.keys(), key=lambda ids: (len(ids), ids))
-        states, start = {}, 0
+        waiting = sorted({ids for ids in sequences if ids not in self._remembered}, key=lambda ids: (len(ids), ids))
+        states: dict[tuple[int, ...], Tensor] = {}
+        start = 0
         while start < len(waiting):
             shortest = len(waiting[start])
             batch = [
-                ids
-                for ids in waiting[start : start + 1 + _BATCH_TOKENS // shortest]
-                if len(ids) <= 1.2 * shortest
+                ids for ids in waiting[start : start + 1 + _BATCH_TOKENS // shortest] if len(ids) <= 1.2 * shortest
             ]
             ids, mask = pad(batch, self.norm.weight.device)
             encoded = self(ids[:, None], None if len(batch[-1]) == shortest else mask[:, None])[:, 0]

@@ -19,18 +19,15 @@ from led_tasks.evaluation.playing import evaluate
 def captions(setup: Setup, split: Split) -> list[Row]:
     house, device = max(split.houses, key=len), pick_device(setup.device)
     texts = list(dict.fromkeys(caption.text for seen in require_captions(house) for caption in seen))[:2048]
-    model, tokenizer = (
-        load_pretrained("AutoModel", MINILM).to(device),
-        load_pretrained("AutoTokenizer", MINILM),
-    )
+    model, tokenizer = (load_pretrained("AutoModel", MINILM).to(device), load_pretrained("AutoTokenizer", MINILM))
     embed(MINILM, texts[:1], device)
 
     @torch.no_grad()
     def padded() -> None:
         for start in range(0, len(texts), 256):
-            model(**tokenizer(texts[start : start + 256], padding=True, return_tensors="pt").to(device))[
-                0
-            ].mean(dim=1).cpu()
+            model(**tokenizer(texts[start : start + 256], padding=True, return_tensors="pt").to(device))[0].mean(
+                dim=1
+            ).cpu()
 
     works = {"fixed batches, padded": padded, "ours": lambda: embed(MINILM, texts, device)}
     return rates({name: (work, len(texts)) for name, work in works.items()}, "captions", setup.seconds)

@@ -16,41 +16,20 @@ def _python(*arguments: str) -> None:
 
 def startup(setup: Setup, split: Split) -> list[Row]:
     led, where = ("-m", "led_tasks"), ("--data", setup.data, "--split", setup.split)
-    first_reset = (
-        "import sys, gymnasium; gymnasium.make('led_env:LED-v0', data=sys.argv[1], split=sys.argv[2]).reset()"
-    )
+    first_reset = "import sys, gymnasium; gymnasium.make('led_env:LED-v0', data=sys.argv[1], split=sys.argv[2]).reset()"
     with TemporaryDirectory() as folder:
         guesses, page = str(Path(folder, "guesses.json")), str(Path(folder, "page.html"))
         commands = {
             "first reset of CartPole-v1": ("-c", "import gymnasium; gymnasium.make('CartPole-v1').reset()"),
             "first reset of LED-v0": ("-c", first_reset, setup.data, setup.split),
             "led --help": (*led, "--help"),
-            "led eval --locator center": (
-                *led,
-                "eval",
-                *where,
-                "--locator",
-                "center",
-                "--predictions",
-                guesses,
-            ),
+            "led eval --locator center": (*led, "eval", *where, "--locator", "center", "--predictions", guesses),
             "led score": (*led, "score", *where, guesses),
             "led eval --report": (*led, "eval", *where, "--locator", "center", "--report", page),
-            "led replay --out F.html": (
-                *led,
-                "replay",
-                *where,
-                "--episode",
-                split.episodes[0].id,
-                "--out",
-                page,
-            ),
+            "led replay --out F.html": (*led, "replay", *where, "--episode", split.episodes[0].id, "--out", page),
             "led data check": (*led, "data", "check", "--data", setup.data),
             "led demo": (*led, "demo"),
         }
         split.require_labels("timing `led score`")
-        times = {
-            name: typical(partial(_python, *arguments), 2 * setup.seconds)
-            for name, arguments in commands.items()
-        }
+        times = {name: typical(partial(_python, *arguments), 2 * setup.seconds) for name, arguments in commands.items()}
     return [Row(name, seconds, "s") for name, seconds in times.items()]

@@ -36,9 +36,7 @@ class _Case:
         # Where a CPU has no 16-bit arithmetic, bf16 is emulated and many times slower.
         self.has_half = device.type == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
         self.where = (
-            torch.cuda.get_device_name(device)
-            if device.type == "cuda"
-            else f"{torch.get_num_threads()} threads"
+            torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} threads"
         )
 
     def pair_by_pair(self) -> Tensor:
@@ -47,9 +45,7 @@ class _Case:
         ids = self.ids.expand(nodes, -1, -1)
         text = network.narrowed(network.text(ids, None), torch.zeros_like(ids))
         vision = network.regions(self.features.transpose(0, 1), self.geometry.transpose(0, 1), self.order)
-        return network.score(
-            network.pooled(*network.joined(States(text, None), States(vision, None)))
-        ).flatten()
+        return network.score(network.pooled(*network.joined(States(text, None), States(vision, None)))).flatten()
 
     def house(self, network: LedBert) -> States:
         return States(network.regions(self.features, self.geometry, self.order), None)
@@ -99,9 +95,7 @@ def prediction(setup: Setup, split: Split) -> Iterator[Row]:
         error = (scores[name] - exact[: len(scores[name])]).abs().max() / (exact.max() - exact.min())
         yield Row(name, 1000 * seconds, "ms", slowest / seconds, f"score error {error:.1e} of the spread")
     yield from _limit(
-        case,
-        setup,
-        min(s for name, s in times.items() if name.startswith("ours") and "shortlist" not in name),
+        case, setup, min(s for name, s in times.items() if name.startswith("ours") and "shortlist" not in name)
     )
 
 
@@ -114,10 +108,7 @@ def _limit(case: _Case, setup: Setup, seconds: float) -> Iterator[Row]:
     peak = 2 * side**3 / typical(lambda: (matrix @ matrix)[0, 0].item(), setup.seconds)
     yield Row("matrix rate of the device", peak / 1e9, "GFLOP/s", remark=case.where)
     yield Row(
-        "matrix rate of ours",
-        operations / seconds / 1e9,
-        "GFLOP/s",
-        remark=f"{operations / seconds / peak:.0%} of it",
+        "matrix rate of ours", operations / seconds / 1e9, "GFLOP/s", remark=f"{operations / seconds / peak:.0%} of it"
     )
 
 
@@ -129,11 +120,7 @@ def _operations(work: Callable[[], Tensor]) -> int:
 
 def training(setup: Setup, split: Split) -> list[Row]:
     """Forward and backward through the full softmax. A CPU would take minutes, so it gets 16 nodes."""
-    setup = (
-        setup
-        if pick_device(setup.device).type == "cuda"
-        else replace(setup, nodes=min(setup.nodes, SHORTLIST))
-    )
+    setup = setup if pick_device(setup.device).type == "cuda" else replace(setup, nodes=min(setup.nodes, SHORTLIST))
     case = _Case(setup)
     network = case.network.train()
 
@@ -155,7 +142,4 @@ def training(setup: Setup, split: Split) -> list[Row]:
     }
     times = side_by_side(works, setup.seconds)
     remark = f"{setup.nodes} nodes, {'bf16 autocast' if case.has_half else 'float32'}, {case.where}"
-    return [
-        Row(name, 1000 * seconds, "ms", times["pair by pair"] / seconds, remark)
-        for name, seconds in times.items()
-    ]
+    return [Row(name, 1000 * seconds, "ms", times["pair by pair"] / seconds, remark) for name, seconds in times.items()]

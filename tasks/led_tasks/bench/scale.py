@@ -25,9 +25,7 @@ def scale(setup: Setup, split: Split) -> Iterator[Row]:
     warm = generate_house("warm-up", 8)
     draw(Scene(warm, guess=0, truth=1))
     for size in HOUSE_SIZES:
-        for name, work in _house_works(
-            size, locator if setup.features is None else load_locator("center")
-        ).items():
+        for name, work in _house_works(size, locator if setup.features is None else load_locator("center")).items():
             yield Row(f"{size:,} nodes: {name}", 1000 * once(work), "ms")
     with TemporaryDirectory() as folder:
         for name, work in _episode_works(setup, split, Path(folder)).items():

@@ -39,9 +39,7 @@ def _cartpole() -> Work:
 
 def single(env_id: str, split: Split, listens: bool = True, steps: int = STEPS, **keywords: Any) -> Work:
     """Listening to the end and then guessing, or else guessing at once. Resets are timed, and not counted."""
-    env = gym.make(
-        f"led_env:{env_id}", split=split, max_nodes=(listen := nodes_needed(split.houses)), **keywords
-    )
+    env = gym.make(f"led_env:{env_id}", split=split, max_nodes=(listen := nodes_needed(split.houses)), **keywords)
 
     def work() -> None:
         obs, _ = env.reset()
@@ -85,9 +83,7 @@ def live(setup: Setup, split: Split) -> Iterator[Row]:
     first = once(lambda: play_live(ActiveLocator(), env, 1, 0))
     yield Row("ActiveLocator, first game in a house", first, "s", remark=f"{len(house)} nodes")
     yield Row(
-        "ActiveLocator, later games",
-        100 * typical(lambda: play_live(ActiveLocator(), env, 10, 1), setup.seconds),
-        "ms",
+        "ActiveLocator, later games", 100 * typical(lambda: play_live(ActiveLocator(), env, 10, 1), setup.seconds), "ms"
     )
 
 
@@ -99,23 +95,16 @@ def pictures(setup: Setup, split: Split) -> Iterator[Row]:
     house, random = _average(split), np.random.default_rng(0)
     scenes = cycle(
         [
-            Scene.of(
-                house, stage, random.dirichlet(np.full(len(house), 0.1)), int(random.integers(len(house)))
-            )
+            Scene.of(house, stage, random.dirichlet(np.full(len(house), 0.1)), int(random.integers(len(house))))
             for episode in split.by_house()[house.id]
             for stage in episode.rounds()
         ]
     )
-    for name, work in (
-        ("rgb_array", lambda: np.array(draw(next(scenes)))),
-        ("ansi", lambda: draw_text(next(scenes))),
-    ):
+    for name, work in (("rgb_array", lambda: np.array(draw(next(scenes)))), ("ansi", lambda: draw_text(next(scenes)))):
         yield Row(f"map, {name}", 1 / typical(work, setup.seconds), "frames/s", remark=f"{len(house)} nodes")
     with TemporaryDirectory() as folder:
         house = generate_house(0, 2)
-        file = Path(
-            folder, house.id, "matterport_skybox_images", f"{house.viewpoint_ids[0]}_skybox_small.jpg"
-        )
+        file = Path(folder, house.id, "matterport_skybox_images", f"{house.viewpoint_ids[0]}_skybox_small.jpg")
         file.parent.mkdir(parents=True)
         Image.fromarray(random.integers(256, size=(512, 3072, 3), dtype=np.uint8)).save(file)
         seconds = typical(lambda: SkyboxCamera(folder).render_many(house, 0, PANORAMA), setup.seconds)

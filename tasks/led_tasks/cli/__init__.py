@@ -50,6 +50,4 @@ def one_line(error: Exception) -> str:
         return printable(f"error: {error}")
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{frame.filename}, line {frame.lineno}"
-    return printable(
-        f"error: {type(error).__name__}: {error} ({place}; set LED_TRACEBACK=1 for the traceback)"
-    )
+    return printable(f"error: {type(error).__name__}: {error} ({place}; set LED_TRACEBACK=1 for the traceback)")

@@ -21,9 +21,7 @@ def bench(
     features: options.Features = None,
     preset: Annotated[str, Option(help="The size of LED-Bert to time.")] = "base",
     nodes: Annotated[int, Option(min=2, help="How many nodes it scores.")] = 117,
-    compile: Annotated[
-        bool, Option("--compile", help="Add the torch.compile rows, which take minutes.")
-    ] = False,
+    compile: Annotated[bool, Option("--compile", help="Add the torch.compile rows, which take minutes.")] = False,
     seconds: Annotated[float, Option(min=0, help="How long each measurement is repeated for.")] = 1.0,
     device: options.Device = None,
     json: options.Json = False,

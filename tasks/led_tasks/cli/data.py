@@ -10,12 +10,8 @@ from typer import Argument, Option
 
 from led_tasks.cli import options
 
-app = typer.Typer(
-    help="Get data into place, and see what is there.", no_args_is_help=True, rich_markup_mode=None
-)
-importing = typer.Typer(
-    help="Convert published checkpoints and features.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer(help="Get data into place, and see what is there.", no_args_is_help=True, rich_markup_mode=None)
+importing = typer.Typer(help="Convert published checkpoints and features.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(importing, name="import")
 Folder = Annotated[Path, Option("--data", envvar="LED_DATA", help="The data folder.")]
 
@@ -24,17 +20,13 @@ Folder = Annotated[Path, Option("--data", envvar="LED_DATA", help="The data fold
 def download(
     items: Annotated[
         list[str] | None,
-        Argument(
-            help="Any of graphs, way, captions, objects, rooms, r2r, reverie and floorplans. [default: all]"
-        ),
+        Argument(help="Any of graphs, way, captions, objects, rooms, r2r, reverie and floorplans. [default: all]"),
     ] = None,
     data: Folder = Path("data"),
     accept_terms: Annotated[
         bool, Option("--accept-terms", help="Accept Matterport's terms without being asked.")
     ] = False,
-    mirror: Annotated[
-        str | None, Option(metavar="URL", help="Fetch the same files from under this address.")
-    ] = None,
+    mirror: Annotated[str | None, Option(metavar="URL", help="Fetch the same files from under this address.")] = None,
 ) -> None:
     """Fetch the graphs, dialogs and captions from their official sources."""
     from led_env import InputError
@@ -90,9 +82,7 @@ def extract(
         raise InputError("say where pictures come from, with one of --skyboxes, --meshes and --camera")
     lens = {"width": width, "height": height, "vfov": math.radians(vfov)}
     chosen = import_object(camera)() if camera else options.camera(skyboxes, meshes, **lens)
-    store = extract_features(
-        Houses.select(open_source(data), options.house_ids(houses)), chosen, model, out, device
-    )
+    store = extract_features(Houses.select(open_source(data), options.house_ids(houses)), chosen, model, out, device)
     note(f"{out} holds {store.kind}")
 
 

@@ -9,9 +9,7 @@ from led_tasks.cli import options
 
 
 def evaluate(
-    locator: Annotated[
-        list[str], Option(help=f"{options.LOCATOR_HELP} Repeat it to compare with the first.")
-    ],
+    locator: Annotated[list[str], Option(help=f"{options.LOCATOR_HELP} Repeat it to compare with the first.")],
     data: options.Data = "builtin",
     split: Annotated[
         list[str] | None, Option(help=f"{options.SPLIT_HELP} May be repeated. [default: valUnseen]")
@@ -21,27 +19,17 @@ def evaluate(
     results: Annotated[Path | None, Option(help="Write a line of JSON for each episode.")] = None,
     report: Annotated[Path | None, Option(help="Write a web page, with every episode's replay.")] = None,
     per_round: Annotated[bool, Option("--per-round", help="Also give the figures after each round.")] = False,
-    stopping_plot: Annotated[
-        Path | None, Option(help="Plot error against rounds heard, for stopping rules.")
-    ] = None,
+    stopping_plot: Annotated[Path | None, Option(help="Plot error against rounds heard, for stopping rules.")] = None,
     early: Annotated[bool, Option("--early", help="Let the Locator guess before the dialog ends.")] = False,
-    stop_within: Annotated[
-        float | None, Option(help="Guess early, once the expected error is so many metres.")
-    ] = None,
-    known_floor: Annotated[
-        bool, Option("--known-floor", help="The easier protocol: give the true floor.")
-    ] = False,
-    shortlist: Annotated[
-        str | None, Option(help="Score only the nodes that this Locator finds likeliest.")
-    ] = None,
+    stop_within: Annotated[float | None, Option(help="Guess early, once the expected error is so many metres.")] = None,
+    known_floor: Annotated[bool, Option("--known-floor", help="The easier protocol: give the true floor.")] = False,
+    shortlist: Annotated[str | None, Option(help="Score only the nodes that this Locator finds likeliest.")] = None,
     shortlist_size: Annotated[int, Option(min=1, help="How many of those.")] = 16,
     features: options.Features = None,
     meshes: options.Meshes = None,
     device: options.Device = None,
     precision: Annotated[str, Option(help="auto, fp32, fp16 or bf16, for LED-Bert.")] = "auto",
-    compile: Annotated[
-        bool, Option("--compile", help="Use torch.compile: slow to start, then faster.")
-    ] = False,
+    compile: Annotated[bool, Option("--compile", help="Use torch.compile: slow to start, then faster.")] = False,
     seed: options.Seed = 0,
     format: Annotated[str, Option(help="text, markdown or latex.")] = "text",
     json: options.Json = False,
@@ -55,13 +43,9 @@ def evaluate(
     from led_tasks.processes import join
 
     choose("format", format, FORMATS)
-    splits = [
-        load_split(data, name, options.house_ids(houses)) for name in dict.fromkeys(split or ["valUnseen"])
-    ]
+    splits = [load_split(data, name, options.house_ids(houses)) for name in dict.fromkeys(split or ["valUnseen"])]
     if len(locator) * len(splits) > 1 and (predictions or results or report or stopping_plot):
-        raise InputError(
-            "--predictions, --results, --report and --stopping-plot take one Locator and one split"
-        )
+        raise InputError("--predictions, --results, --report and --stopping-plot take one Locator and one split")
     join(device)
     first = load_locator(shortlist, None, device, seed) if shortlist else None
     locators = {
@@ -75,9 +59,7 @@ def evaluate(
     }
     extras = Extras(predictions, results, report, stopping_plot, per_round)
     figures = compare(locators, splits, early or stop_within is not None, known_floor, extras)
-    options.show(
-        figures["rows"][0] if len(figures["rows"]) == 1 else figures, describe(figures, format), json
-    )
+    options.show(figures["rows"][0] if len(figures["rows"]) == 1 else figures, describe(figures, format), json)
 
 
 def score(

@@ -9,9 +9,7 @@ from led_tasks.cli import options
 
 Rounds = Annotated[int, Option("--rounds", min=1, help="The most messages that the Locator may send.")]
 Target = Annotated[str, Option("--target", help="current, where the Observer is, or start, where it began.")]
-Observer = Annotated[
-    str | None, Option("--observer", help="my_module:MyObserver, in place of the scripted one.")
-]
+Observer = Annotated[str | None, Option("--observer", help="my_module:MyObserver, in place of the scripted one.")]
 Record = Annotated[Path | None, Option("--record", help="Write what was played as a WAY file.")]
 
 
@@ -23,9 +21,7 @@ def _environment(data: str, split: str, houses: list[str] | None, observer: str 
 
     loaded = load_split(data, split, options.house_ids(houses))
     agent = make_object(observer) if observer else None
-    return LiveEnv(
-        split=loaded, starts="random", observer=agent, max_nodes=nodes_needed(loaded.houses), **rules
-    )
+    return LiveEnv(split=loaded, starts="random", observer=agent, max_nodes=nodes_needed(loaded.houses), **rules)
 
 
 def live(
@@ -63,17 +59,9 @@ def live(
     for name, asker in askers.items():
         done, episodes = play_live(asker, env, games, seed)
         figures = summarize(done.results)
-        about = {
-            "data": env.houses.source.name,
-            "split": f"the houses of {split}",
-            "counts": dict(done.counts),
-        }
+        about = {"data": env.houses.source.name, "split": f"the houses of {split}", "counts": dict(done.counts)}
         about |= {"protocol": f"live, simulated, at most {rounds} rounds, target {target}"}
-        rows.append(
-            about
-            | {"locator": name, "description": f"{locator}, in {figures['rounds']:.2f} rounds"}
-            | figures
-        )
+        rows.append(about | {"locator": name, "description": f"{locator}, in {figures['rounds']:.2f} rounds"} | figures)
         if record:
             write_episodes(record, episodes)
     options.show({"rows": rows}, describe({"rows": rows, "differences": []}), json)
@@ -100,9 +88,7 @@ def play(
 
 
 def observer(
-    locator: Annotated[
-        str | None, Option(help="Also compare its figures on human and on simulated dialogs.")
-    ] = None,
+    locator: Annotated[str | None, Option(help="Also compare its figures on human and on simulated dialogs.")] = None,
     data: options.Data = "builtin",
     split: options.Split = "valSeen",
     houses: options.Houses = None,

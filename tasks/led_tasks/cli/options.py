@@ -9,17 +9,12 @@ from typer import Option
 Data = Annotated[
     str,
     Option(
-        "--data",
-        envvar="LED_DATA",
-        metavar="FOLDER",
-        help="The data folder, or 'builtin' for the generated houses.",
+        "--data", envvar="LED_DATA", metavar="FOLDER", help="The data folder, or 'builtin' for the generated houses."
     ),
 ]
 SPLIT_HELP = "train, valSeen, valUnseen, test, or an episode file."
 Split = Annotated[str, Option("--split", metavar="SPLIT", help=SPLIT_HELP)]
-Houses = Annotated[
-    list[str] | None, Option("--houses", metavar="IDS", help="Only these houses, separated by commas.")
-]
+Houses = Annotated[list[str] | None, Option("--houses", metavar="IDS", help="Only these houses, separated by commas.")]
 LOCATOR_HELP = "random, center, demo, a checkpoint folder, or my_module:MyLocator."
 Locator = Annotated[str, Option("--locator", metavar="LOCATOR", help=LOCATOR_HELP)]
 Features = Annotated[Path | None, Option("--features", help="A store of image features.")]

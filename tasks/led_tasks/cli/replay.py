@@ -12,9 +12,7 @@ def replay(
     episode: Annotated[str, Option(metavar="ID", help="The episode's id.")],
     data: options.Data = "builtin",
     split: options.Split = "valUnseen",
-    locator: Annotated[
-        str | None, Option(help=f"Show its guess after each round: {options.LOCATOR_HELP}")
-    ] = None,
+    locator: Annotated[str | None, Option(help=f"Show its guess after each round: {options.LOCATOR_HELP}")] = None,
     out: Annotated[Path | None, Option(help="Write a .html, .gif or .png file.")] = None,
     skyboxes: options.Skyboxes = None,
     meshes: options.Meshes = None,
@@ -56,10 +54,7 @@ def demo(seed: options.Seed = 0, json: options.Json = False) -> None:
         narrate(f"episode {episode.id}", scenes_of(split, episode, locators["demo"]), with_map=not number)
         for number, episode in enumerate(Random(seed).sample(list(split.episodes), 2))
     ]
-    figures = compare(locators, [split], early=False, known_floor=False, extras=Extras()) | {
-        "differences": []
-    }
-    caution = (
-        "These houses and dialogs are generated, and easier than WAY's. For the real ones: led data download"
-    )
+    figures = compare(locators, [split], early=False, known_floor=False, extras=Extras())
+    figures["differences"].clear()
+    caution = "These houses and dialogs are generated, and easier than WAY's. For the real ones: led data download"
     options.show(figures, "\n\n".join([*shown, describe(figures), caution]), json)

@@ -33,9 +33,7 @@ def train(
     setting: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a training setting.")
     ] = None,
-    size: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="Change one of the network's sizes.")
-    ] = None,
+    size: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Change one of the network's sizes.")] = None,
     device: options.Device = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Start afresh, renaming any earlier run.")] = False,
     json: options.Json = False,

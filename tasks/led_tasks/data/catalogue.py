@@ -40,11 +40,7 @@ class Item:
         return sorted(path for path in found if not path.name.startswith("."))
 
     def missing(self, data: Path) -> list[str]:
-        return [
-            f"{self.folder}/{pattern}"
-            for pattern in self.patterns
-            if not any((data / self.folder).glob(pattern))
-        ]
+        return [f"{self.folder}/{pattern}" for pattern in self.patterns if not any((data / self.folder).glob(pattern))]
 
 
 def _graph(path: Path) -> object:
@@ -76,11 +72,7 @@ ITEMS = {
         "connectivity",
         (f"*{GRAPH_SUFFIX}",),
         _graph,
-        (
-            Source(
-                "connectivity.zip", "https://github.com/peteanderson80/Matterport3DSimulator/archive/HEAD.zip"
-            ),
-        ),
+        (Source("connectivity.zip", "https://github.com/peteanderson80/Matterport3DSimulator/archive/HEAD.zip"),),
     ),
     "way": Item(
         "way_splits",
@@ -109,10 +101,7 @@ ITEMS = {
         "REVERIE",
         _names(REVERIE),
         read_routes,
-        tuple(
-            Source(name, f"{_RAW}/YuankaiQi/REVERIE/HEAD/tasks/REVERIE/data_v2/{name}")
-            for name in _names(REVERIE)
-        ),
+        tuple(Source(name, f"{_RAW}/YuankaiQi/REVERIE/HEAD/tasks/REVERIE/data_v2/{name}") for name in _names(REVERIE)),
     ),
     "floorplans": Item(
         "floorplans",

@@ -25,17 +25,10 @@ _SHOWN = 5
 
 def survey(data: str) -> dict[str, Any]:
     if data == "builtin":
-        return {
-            "data": "built-in houses (generated)",
-            "items": {},
-            "commands": {},
-            "next": "led data download",
-        }
+        return {"data": "built-in houses (generated)", "items": {}, "commands": {}, "next": "led data download"}
     folder = Folder(Path(data).expanduser().absolute())
     if not folder.path.is_dir():
-        raise InputError(
-            f"{data}: no such folder; make it with `led data download --data {shlex.quote(data)}`"
-        )
+        raise InputError(f"{data}: no such folder; make it with `led data download --data {shlex.quote(data)}`")
     items: dict[str, dict[str, Any]] = {}
     houses = Houses(folder, folder.house_ids() if ITEMS["graphs"].files(folder.path) else ())
     for name, item in progress(ITEMS.items(), "checking"):
@@ -49,17 +42,10 @@ def survey(data: str) -> dict[str, Any]:
     commands = {command: [name for name in needs if name not in usable] for command, needs in _NEEDS.items()}
     wanted = [name for name in ("graphs", "way", "captions", "r2r", "reverie") if items[name]["missing"]]
     if broken := [name for name, item in items.items() if item["problems"]]:
-        step = (
-            f"mend the files above, or move their folders away and run: led data download {' '.join(broken)}"
-        )
+        step = f"mend the files above, or move their folders away and run: led data download {' '.join(broken)}"
     else:
         step = f"led data download {' '.join(wanted)}" if wanted else "led train quick --out runs/quick"
-    return {
-        "data": folder.name,
-        "items": items,
-        "commands": commands,
-        "next": f"{step} --data {shlex.quote(data)}",
-    }
+    return {"data": folder.name, "items": items, "commands": commands, "next": f"{step} --data {shlex.quote(data)}"}
 
 
 def _against_graphs(name: str, folder: Folder, houses: Houses) -> list[Callable[[], object]]:
@@ -71,18 +57,14 @@ def _against_graphs(name: str, folder: Folder, houses: Houses) -> list[Callable[
 
     if name == "way":
         return [partial(check_split, split) for split in SPLITS if folder.split_file(split).exists()]
-    return [
-        partial(_check_scenery, folder, house_id, name, houses) for house_id in houses.ids if name in _SCENERY
-    ]
+    return [partial(_check_scenery, folder, house_id, name, houses) for house_id in houses.ids if name in _SCENERY]
 
 
 def _check_scenery(folder: Folder, house_id: str, name: str, houses: Houses) -> None:
     # Asked of the files and not of the house, which would keep every floor plan in memory.
     scenery = getattr(folder.scenery(house_id), _SCENERY[name])(houses.by_id(house_id).viewpoint_ids)
     if scenery is None and name == "captions":
-        raise InputError(
-            f"{folder.path / ITEMS[name].folder}: has no {house_id}.json; every house needs captions"
-        )
+        raise InputError(f"{folder.path / ITEMS[name].folder}: has no {house_id}.json; every house needs captions")
 
 
 def _problems(checks: Iterable[Callable[[], object]]) -> list[str]:
@@ -100,10 +82,7 @@ def describe(found: dict[str, Any]) -> str:
     for name, item in found["items"].items():
         state = f"{item['files']} files" if item["files"] else "absent"
         lacking = f"; no {', '.join(item['missing'])}" if item["files"] and item["missing"] else ""
-        lines += [
-            f"  {name:<11} {state}{lacking}",
-            *(f"    wrong: {problem}" for problem in item["problems"][:_SHOWN]),
-        ]
+        lines += [f"  {name:<11} {state}{lacking}", *(f"    wrong: {problem}" for problem in item["problems"][:_SHOWN])]
         if len(item["problems"]) > _SHOWN:
             lines.append(f"    and {len(item['problems']) - _SHOWN} more; --json lists them all")
     for command, needs in found["commands"].items():

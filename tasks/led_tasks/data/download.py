@@ -76,9 +76,7 @@ def _download(where: str, file: Path) -> None:
     except Exception as error:  # the two libraries, and those under them, share no base class
         raise InputError(f"cannot fetch {where} ({' '.join(str(error).split())[:200]})") from None
     if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
-        raise InputError(
-            f"{where} gave a web page in place of {file.name}; it may be over its quota, or have moved"
-        )
+        raise InputError(f"{where} gave a web page in place of {file.name}; it may be over its quota, or have moved")
     partial.rename(file)
 
 
@@ -89,15 +87,11 @@ def _unpack(archive: Path, source: Source, item: Item, into: Path) -> None:
             for member in opened.infolist():
                 name = PureWindowsPath(member.filename)  # which reads both kinds of slash, and drives
                 if name.anchor or ".." in name.parts:
-                    raise InputError(
-                        f"{source.name} is refused, as its member {member.filename!r} leaves the folder"
-                    )
+                    raise InputError(f"{source.name} is refused, as its member {member.filename!r} leaves the folder")
                 # An archive of one item need not wrap it in a folder.
                 path = PurePosixPath(item.folder, *name.parts)
                 for pattern in item.patterns:
-                    if path.match(f"{item.folder}/{pattern}") and not (
-                        member.is_dir() or path.name.startswith(".")
-                    ):
+                    if path.match(f"{item.folder}/{pattern}") and not (member.is_dir() or path.name.startswith(".")):
                         if member.file_size > MAX_JSON_BYTES:
                             raise InputError(
                                 f"{source.name} is refused, as its member {member.filename!r} is too large"

@@ -19,17 +19,11 @@ def extract_features(
     extract, vfov = extractor_for(model, device), getattr(camera, "vfov", math.pi / 3)
     # Resuming with another camera would mix two kinds of picture in one store.
     lens = "".join(
-        f", {name} {getattr(camera, name):.4g}"
-        for name in ("width", "height", "vfov")
-        if hasattr(camera, name)
+        f", {name} {getattr(camera, name):.4g}" for name in ("width", "height", "vfov") if hasattr(camera, name)
     )
     store = FeatureStore.create(Path(out), extract.kind, f"by {type(camera).__name__}{lens}")
     for house in houses:
-        waiting = [
-            node for node, viewpoint in enumerate(house.viewpoint_ids) if not store.has(house.id, viewpoint)
-        ]
+        waiting = [node for node, viewpoint in enumerate(house.viewpoint_ids) if not store.has(house.id, viewpoint)]
         for node in progress(waiting, house.id):
-            store.put(
-                house.id, house.viewpoint_ids[node], extract(render_many(camera, house, node, PANORAMA), vfov)
-            )
+            store.put(house.id, house.viewpoint_ids[node], extract(render_many(camera, house, node, PANORAMA), vfov))
     return store

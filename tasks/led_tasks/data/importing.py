@@ -28,9 +28,7 @@ def import_features(file: Path, out: Path, name: str | None = None) -> tuple[Fea
     features, _, classes = first.panorama
     # Shards of one file, x.tsv.0 and x.tsv.1, are one model's.
     model = name or (BOTTOM_UP if first.kind == "regions" else re.sub(r"\.(tsv|hdf5|h5)\b.*", "", file.name))
-    kind = FeatureKind(
-        first.kind, model, features.shape[1], num_classes=0 if classes is None else classes.shape[1]
-    )
+    kind = FeatureKind(first.kind, model, features.shape[1], num_classes=0 if classes is None else classes.shape[1])
     store, count = FeatureStore.create(out, kind), 0
     for record in progress(chain([first], records), "importing"):
         try:
@@ -57,15 +55,7 @@ def import_checkpoint(file: Path, config: Path | None, out: Path) -> "Checkpoint
     try:
         # torch.load reads safetensors too.
         weights = torch.load(file, map_location="cpu", weights_only=True)
-    except (
-        pickle.UnpicklingError,
-        SafetensorError,
-        RuntimeError,
-        EOFError,
-        OSError,
-        LookupError,
-        ValueError,
-    ):
+    except (pickle.UnpicklingError, SafetensorError, RuntimeError, EOFError, OSError, LookupError, ValueError):
         raise InputError(
             f"{file}: cut off, or holds more than weights, and nothing else is ever loaded; fetch it again"
         ) from None

@@ -41,9 +41,7 @@ def rewired(locator: Any, shortlister: Any, shortlist_size: int, stop_within: fl
     if stop_within is None:
         return locator
     if not isinstance(locator, ScoringLocator):
-        raise InputError(
-            "--stop-within needs a Locator with scores; one that acts for itself stops with --early"
-        )
+        raise InputError("--stop-within needs a Locator with scores; one that acts for itself stops with --early")
     return StopWhenSure(locator, stop_within)
 
 
@@ -79,8 +77,7 @@ def compare(
             if played and row["labelled"]:
                 baseline, results = next(iter(played.items()))
                 differences.append(
-                    {"split": name, "locator": label, "baseline": baseline}
-                    | paired_bootstrap(results, done.results)
+                    {"split": name, "locator": label, "baseline": baseline} | paired_bootstrap(results, done.results)
                 )
             played[label] = done.results
     return {"rows": rows, "differences": differences}
@@ -91,9 +88,7 @@ def _extras(
 ) -> dict[str, Any]:
     writing = is_main_process()
     if extras.results and writing:
-        write_text(
-            extras.results, "".join(json.dumps(msgspec.to_builtins(result)) + "\n" for result in results)
-        )
+        write_text(extras.results, "".join(json.dumps(msgspec.to_builtins(result)) + "\n" for result in results))
     if extras.predictions and writing:
         write_predictions(extras.predictions, results)
     if not (extras.per_round or extras.stopping_plot or extras.report):
@@ -104,9 +99,7 @@ def _extras(
         added["stopping"] = stopping_curves(rounds)
         if writing:
             plot_stopping(
-                extras.stopping_plot,
-                added["stopping"],
-                printable(f"{Path(row['locator']).name}, {split.name}"),
+                extras.stopping_plot, added["stopping"], printable(f"{Path(row['locator']).name}, {split.name}")
             )
     if extras.report and writing:
         from led_tasks.replay.page import write_report
@@ -130,15 +123,11 @@ def describe(figures: Mapping[str, Sequence[Mapping[str, Any]]], format: str = "
             found.append(tables.metrics_table(f"After round ({row['locator']}, {row['split']})", after))
 
     def lines(texts: Sequence[str]) -> str:
-        return "\n".join(
-            {"text": "", "markdown": "- ", "latex": "% "}[format] + printable(text) for text in texts
-        )
+        return "\n".join({"text": "", "markdown": "- ", "latex": "% "}[format] + printable(text) for text in texts)
 
     notes = dict.fromkeys(f"{row['locator']} is {row['description']}" for row in rows if row["description"])
     notes |= dict.fromkeys(
-        f"{row['locator']}, {row['split']}: {'; '.join(tables.remarks(row))}"
-        for row in rows
-        if tables.remarks(row)
+        f"{row['locator']}, {row['split']}: {'; '.join(tables.remarks(row))}" for row in rows if tables.remarks(row)
     )
     title = f"{', '.join(splits)} of {rows[0]['data']}; {rows[0]['protocol']}"
     return "\n\n".join(

@@ -55,9 +55,7 @@ def understood_share(split: Split) -> dict[str, float]:
     """Of the Locator's messages, and of those with a question mark, the share that the Observer understands."""
     messages = [message for episode in split.episodes for message in episode.dialog[::2]]
     groups = {"messages": messages, "questions": [message for message in messages if "?" in message]}
-    return {
-        name: sum(map(bool, map(understand, group))) / max(len(group), 1) for name, group in groups.items()
-    }
+    return {name: sum(map(bool, map(understand, group))) / max(len(group), 1) for name, group in groups.items()}
 
 
 def reenact(split: Split, observer: ScriptedObserver, seed: int) -> Split:

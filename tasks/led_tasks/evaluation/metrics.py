@@ -29,9 +29,7 @@ def per_episode(results: Sequence[Result]) -> dict[str, np.ndarray]:
     labelled = [result for result in results if result.error_m is not None]
     errors = np.array([result.error_m for result in labelled], dtype=np.float64)
     guessed = np.array([result.viewpoint_id is not None for result in labelled])  # or it is no success
-    return dict(
-        zip(METRICS, [errors, *((errors <= limit) * 1.0 * guessed for limit in ACCURACY_METRES)], strict=True)
-    )
+    return dict(zip(METRICS, [errors, *((errors <= limit) * 1.0 * guessed for limit in ACCURACY_METRES)], strict=True))
 
 
 def summarize(results: Sequence[Result]) -> dict[str, float | None]:
@@ -49,9 +47,7 @@ def summarize(results: Sequence[Result]) -> dict[str, float | None]:
         figures[f"{name}_se"] = float(values.std(ddof=1) / len(values) ** 0.5) if len(values) > 1 else None
     figures["rounds"] = float(np.mean([result.rounds for result in results]))
     sure = [
-        (result.confidence, result.likeliest_is_right)
-        for result in results
-        if result.likeliest_is_right is not None
+        (result.confidence, result.likeliest_is_right) for result in results if result.likeliest_is_right is not None
     ]
     if sure:
         figures["calibration_error"] = calibration_error(*np.array(sure, dtype=np.float64).T)
@@ -64,16 +60,13 @@ def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
     return float(np.abs(np.bincount(bins, confidences - right)).sum() / len(bins))
 
 
-def paired_bootstrap(
-    first: Sequence[Result], second: Sequence[Result], seed: int = 0
-) -> dict[str, dict[str, float]]:
+def paired_bootstrap(first: Sequence[Result], second: Sequence[Result], seed: int = 0) -> dict[str, dict[str, float]]:
     """For each metric, `second` less `first`, with a 95% interval from resampling the episodes."""
     ones, others = per_episode(first), per_episode(second)
     differences = np.array([others[name] - ones[name] for name in METRICS])
     random, count = np.random.default_rng(seed), differences.shape[1]
     means = [
-        differences @ np.bincount(random.integers(count, size=count), minlength=count) / count
-        for _ in range(RESAMPLES)
+        differences @ np.bincount(random.integers(count, size=count), minlength=count) / count for _ in range(RESAMPLES)
     ]
     lows, highs = np.percentile(means, [2.5, 97.5], axis=0).tolist()
     return {

@@ -56,9 +56,7 @@ def evaluate(
         return done
 
     batches = [
-        group[start : start + BATCH]
-        for group in split.by_house().values()
-        for start in range(0, len(group), BATCH)
+        group[start : start + BATCH] for group in split.by_house().values() for start in range(0, len(group), BATCH)
     ]
     whole = Evaluation()
     for part in shared_map(play_batch, batches, split.name):
@@ -69,9 +67,7 @@ def evaluate(
     return whole
 
 
-def evaluate_rounds(
-    locator: Any, split: Split, **options: Any
-) -> dict[str, list[tuple[Result, np.ndarray | None]]]:
+def evaluate_rounds(locator: Any, split: Split, **options: Any) -> dict[str, list[tuple[Result, np.ndarray | None]]]:
     """For each episode, the result and belief after each round, measured to where the Observer then stood."""
     stages = {episode.id: episode.rounds() for episode in split.episodes}
     numbered = [
@@ -88,9 +84,7 @@ def nodes_needed(houses: Sequence[House]) -> int:
     return max(MATTERPORT_MAX_NODES, *map(len, houses))
 
 
-def result_of(
-    house: House, played: Episode | None, info: dict[str, Any], belief: np.ndarray | None = None
-) -> Result:
+def result_of(house: House, played: Episode | None, info: dict[str, Any], belief: np.ndarray | None = None) -> Result:
     assert played is not None
     result = Result(played.id, house.id, info["viewpoint_id"], played.num_rounds, info.get("error_m"))
     if belief is not None and result.viewpoint_id is not None:
@@ -133,9 +127,7 @@ class _Seat:
 def _guess_together(locator: Any, seat: _Seat, episodes: Sequence[Episode]) -> tuple[Any, np.ndarray | None]:
     """Guesses, if the Locator can make them in a batch, and its probabilities, if it gives any."""
     seen = [seat.start(episode) for episode in episodes]
-    batch: Observation = {
-        key: np.array([obs[key] for obs in seen]) for key in ("action_mask", "house", "round")
-    }
+    batch: Observation = {key: np.array([obs[key] for obs in seen]) for key in ("action_mask", "house", "round")}
     batch["dialog"] = tuple(obs["dialog"] for obs in seen)
     try:
         chances = beliefs(locator, batch["dialog"], seat.house)

@@ -19,9 +19,7 @@ class _Prediction(msgspec.Struct):
 def write_predictions(path: PathLike, results: Sequence[Result]) -> None:
     for result in results:
         if result.viewpoint_id is None:
-            raise InputError(
-                f"{path} is not written: the Locator took a masked action in episode {result.episode_id}"
-            )
+            raise InputError(f"{path} is not written: the Locator took a masked action in episode {result.episode_id}")
     write_json(path, {result.episode_id: {"viewpoint": result.viewpoint_id} for result in results})
 
 
@@ -41,14 +39,10 @@ def score_predictions(path: PathLike, split: Split) -> list[Result]:
         for episode in episodes:
             where, house = f"{path}: episode {episode.id}", split.house_of(episode)
             if episode.id not in predictions:
-                raise InputError(
-                    f"{where} has no prediction; add it, or check that the file is for {split.name}"
-                )
+                raise InputError(f"{where} has no prediction; add it, or check that the file is for {split.name}")
             viewpoint = id_text(parse(predictions[episode.id], _Prediction, where).viewpoint)
             if viewpoint not in house:
-                raise InputError(
-                    f"{where}: viewpoint {viewpoint!r} is not a node of its house, {house.id}; correct it"
-                )
+                raise InputError(f"{where}: viewpoint {viewpoint!r} is not a node of its house, {house.id}; correct it")
             _, info = rules.judge(house, episode, house.node(viewpoint))
             results[episode.id] = Result(episode.id, house.id, viewpoint, episode.num_rounds, info["error_m"])
     return [results[episode.id] for episode in split.episodes]

@@ -11,12 +11,7 @@ from led_tasks.evaluation.metrics import METRICS
 Row = Sequence[str]
 Figures = Mapping[str, Any]
 TABLE_1 = ("le", "acc@0m", "acc@5m")
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "\u00b1": r"$\pm$",
-}
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\u00b1": r"$\pm$"}
 
 
 def heading(metric: str) -> str:
@@ -50,10 +45,7 @@ def table_1(rows: Sequence[Figures]) -> list[Row]:
     header = ["Locator", *(f"{split} {heading(metric)}" for split in splits for metric in TABLE_1)]
     return [
         header,
-        *(
-            [name, *(cell(found[name, split], metric) for split in splits for metric in TABLE_1)]
-            for name in locators
-        ),
+        *([name, *(cell(found[name, split], metric) for split in splits for metric in TABLE_1)] for name in locators),
     ]
 
 
@@ -91,10 +83,7 @@ def _text(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join(
-            [
-                row[0].ljust(widths[0]),
-                *(text.rjust(width) for text, width in zip(row[1:], widths[1:], strict=True)),
-            ]
+            [row[0].ljust(widths[0]), *(text.rjust(width) for text, width in zip(row[1:], widths[1:], strict=True))]
         )
         for row in rows
     ]

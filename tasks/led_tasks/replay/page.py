@@ -25,9 +25,7 @@ from led_tasks.replay.scenes import with_guesses
 _CURVE_METRES = np.arange(0, 20.25, 0.25)
 
 
-def write_replay(
-    path: Path, title: str, scenes: Sequence[Scene], photos: Sequence[np.ndarray | None]
-) -> None:
+def write_replay(path: Path, title: str, scenes: Sequence[Scene], photos: Sequence[np.ndarray | None]) -> None:
     _write(path, title, [scenes[0].house], [_episode(title, 0, scenes, photos)], None)
 
 
@@ -40,25 +38,17 @@ def write_report(
         episode = split.episodes[split.number(result.episode_id)]
         scenes = with_guesses(split.house_of(episode), episode, rounds[episode.id])
         number = split.houses.numbers[episode.house_id]
-        episodes.append(
-            _episode(episode.id, number, scenes, [None] * len(scenes)) | {"error": result.error_m}
-        )
+        episodes.append(_episode(episode.id, number, scenes, [None] * len(scenes)) | {"error": result.error_m})
         by_house.setdefault(episode.house_id, []).append(result)
     errors = per_episode(results)["le"]
     named = {
         "Metrics": tables.metrics_table("Locator", {figures["locator"]: figures}),
-        "By house": tables.metrics_table(
-            "House", {name: summarize(found) for name, found in sorted(by_house.items())}
-        ),
-        "By round": tables.metrics_table(
-            "After round", {str(stage["round"]): stage for stage in by_round(rounds)}
-        ),
+        "By house": tables.metrics_table("House", {name: summarize(found) for name, found in sorted(by_house.items())}),
+        "By round": tables.metrics_table("After round", {str(stage["round"]): stage for stage in by_round(rounds)}),
     }
     report = {
         "notes": [
-            printable(text)
-            for text in (figures["protocol"], figures["description"], *tables.remarks(figures))
-            if text
+            printable(text) for text in (figures["protocol"], figures["description"], *tables.remarks(figures)) if text
         ],
         "tables": [(name, [list(map(printable, row)) for row in rows]) for name, rows in named.items()],
         "curve": [(metres, float((errors <= metres).mean())) for metres in _CURVE_METRES.tolist()]
@@ -77,9 +67,7 @@ def _write(path: Path, title: str, houses: Sequence[House], episodes: list, repo
     }
     templates = Environment(loader=PackageLoader("led_tasks.replay"), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    write_text(
-        path, templates.get_template("page.html").render(title=printable(title), data=data, colours=COLOURS)
-    )
+    write_text(path, templates.get_template("page.html").render(title=printable(title), data=data, colours=COLOURS))
 
 
 def _house(house: House) -> dict[str, Any]:
@@ -88,9 +76,7 @@ def _house(house: House) -> dict[str, Any]:
         dict.fromkeys(printable(caption.text) for caption in captions)
         for captions in house.captions or [()] * len(house)
     ]
-    texts = {
-        text: number for number, text in enumerate(dict.fromkeys(text for found in seen for text in found))
-    }
+    texts = {text: number for number, text in enumerate(dict.fromkeys(text for found in seen for text in found))}
     return {
         "id": printable(house.id),
         "viewpoints": list(map(printable, house.viewpoint_ids)),
@@ -106,9 +92,7 @@ def _house(house: House) -> dict[str, Any]:
     }
 
 
-def _episode(
-    name: str, house: int, scenes: Sequence[Scene], photos: Sequence[np.ndarray | None]
-) -> dict[str, Any]:
+def _episode(name: str, house: int, scenes: Sequence[Scene], photos: Sequence[np.ndarray | None]) -> dict[str, Any]:
     rounds = [
         {
             "heard": len(scene.dialog),
@@ -122,12 +106,7 @@ def _episode(
         }
         for scene, photo in zip(scenes, photos, strict=True)
     ]
-    return {
-        "id": printable(name),
-        "house": house,
-        "dialog": list(map(printable, scenes[-1].dialog)),
-        "rounds": rounds,
-    }
+    return {"id": printable(name), "house": house, "dialog": list(map(printable, scenes[-1].dialog)), "rounds": rounds}
 
 
 def _embedded(picture: Image.Image) -> str:

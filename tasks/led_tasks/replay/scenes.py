@@ -23,13 +23,9 @@ def scenes_of(split: Split, episode: Episode, locator: Any = None) -> list[Scene
     return with_guesses(house, episode, evaluate_rounds(locator, alone, keep_beliefs=True)[episode.id])
 
 
-def with_guesses(
-    house: House, episode: Episode, outcomes: Sequence[tuple[Result, np.ndarray | None]]
-) -> list[Scene]:
+def with_guesses(house: House, episode: Episode, outcomes: Sequence[tuple[Result, np.ndarray | None]]) -> list[Scene]:
     return [
-        Scene.of(
-            house, stage, belief, None if result.viewpoint_id is None else house.node(result.viewpoint_id)
-        )
+        Scene.of(house, stage, belief, None if result.viewpoint_id is None else house.node(result.viewpoint_id))
         for stage, (result, belief) in zip(episode.rounds(), outcomes, strict=True)
     ]
 
@@ -50,8 +46,7 @@ def _verdict(scene: Scene) -> str:
         parts.append(f"truth {ids[scene.truth]}")
     if scene.guess is not None:
         parts.append(
-            f"guess {ids[scene.guess]}"
-            + ("" if scene.belief is None else f" ({scene.belief[scene.guess]:.0%})")
+            f"guess {ids[scene.guess]}" + ("" if scene.belief is None else f" ({scene.belief[scene.guess]:.0%})")
         )
     if scene.error is not None:
         parts.append(f"error {scene.error:.1f} m")

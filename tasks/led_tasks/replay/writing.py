@@ -17,12 +17,8 @@ _ROUND_MS, _LAST_MS = 2200, 4000
 
 
 def writer_for(path: Path) -> Callable[[str, Sequence[Scene], Camera | None], None]:
-    writer = choose(
-        "kind of replay file", path.suffix.lower(), {".html": write_replay, ".gif": _gif, ".png": _png}
-    )
-    return lambda title, scenes, camera: writer(
-        path, title, scenes, list(map(partial(_photo, camera), scenes))
-    )
+    writer = choose("kind of replay file", path.suffix.lower(), {".html": write_replay, ".gif": _gif, ".png": _png})
+    return lambda title, scenes, camera: writer(path, title, scenes, list(map(partial(_photo, camera), scenes)))
 
 
 def _photo(camera: Camera | None, scene: Scene) -> np.ndarray | None:
@@ -41,6 +37,4 @@ def _png(path: Path, title: str, scenes: Sequence[Scene], photos: Sequence[np.nd
 def _gif(path: Path, title: str, scenes: Sequence[Scene], photos: Sequence[np.ndarray | None]) -> None:
     first, *rest = map(draw, scenes, photos)
     with atomic(path) as scratch:
-        first.save(
-            scratch, save_all=True, append_images=rest, duration=[_ROUND_MS] * len(rest) + [_LAST_MS], loop=0
-        )
+        first.save(scratch, save_all=True, append_images=rest, duration=[_ROUND_MS] * len(rest) + [_LAST_MS], loop=0)

@@ -38,9 +38,7 @@ def _states(text: TextEncoder, dialogs: Sequence[Tokens], skip_ids: Sequence[int
 def align_matcher(network: Matcher, houses: Sequence[HouseInputs], dialogs: Sequence[Tokens]) -> None:
     config = network.config
     network.state_mean.copy_(_states(network.text, dialogs, config.skip_ids).mean(dim=0))
-    used = torch.tensor(
-        [token for house in houses for token in sorted(set().union(*house.caption_tokens.values()))]
-    )
+    used = torch.tensor([token for house in houses for token in sorted(set().union(*house.caption_tokens.values()))])
     network.word_mean.copy_(network.text.words(used).mean(dim=0))
     network.word_basis.copy_(main_axes(network.word_vectors(used), config.match_width))
     if "captions" in config.members:
@@ -72,8 +70,8 @@ def align_ledbert(
         for word, number in tokenizer.backend.get_vocab().items():
             network.text.words.weight[number] = torch.tensor(word_vector(word, width)) * width**0.5
     _set(network.regions.features, axes / (captions @ axes.T).std())
-    for layer in (network.blocks[0].text_reads_vision, network.blocks[0].vision_reads_text):
-        attention = layer.get_submodule("attention")
+    for stream in ("text_reads_vision", "vision_reads_text"):
+        attention = network.get_submodule(f"blocks.0.{stream}.attention")
         _set(attention.get_submodule("query"), torch.eye(width))
         attention.get_parameter("key_value.weight")[:width] = torch.eye(width)
 

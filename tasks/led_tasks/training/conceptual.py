@@ -37,26 +37,20 @@ class Shards:
             for columns, parts in found.items():
                 parts.append(rows[rows[:, 3] == columns])
         if not self.files or not all(any(map(len, parts)) for parts in found.values()):
-            raise InputError(
-                f"{folder}: needs a caption file (caption, URL) and feature shards, all named *.tsv*"
-            )
+            raise InputError(f"{folder}: needs a caption file (caption, URL) and feature shards, all named *.tsv*")
         captions, images = (np.concatenate(parts) for parts in found.values())
         # An id is a 32-bit hash, and among three million captions some share one.
         ids, first, counts = np.unique(captions[:, 0], return_index=True, return_counts=True)
         known = np.isin(images[:, 0], ids[counts == 1])
         if not known.any():
-            raise InputError(
-                f"{folder}: no image_id is the CRC32 of a caption's URL; are these of one split?"
-            )
+            raise InputError(f"{folder}: no image_id is the CRC32 of a caption's URL; are these of one split?")
         if not known.all():
             note(f"{(~known).sum()} images are left out, as no single caption has their id")
         self._images = images[known]
         self._captions = captions[first[np.searchsorted(ids, self._images[:, 0])]]
         example = self.image(0)
         assert example.classes is not None
-        self.kind = FeatureKind(
-            "regions", BOTTOM_UP, example.features.shape[1], num_classes=example.classes.shape[1]
-        )
+        self.kind = FeatureKind("regions", BOTTOM_UP, example.features.shape[1], num_classes=example.classes.shape[1])
 
     def __len__(self) -> int:
         return len(self._images)
@@ -83,14 +77,10 @@ def _index(path: Path, number: int) -> Iterator[tuple[int, int, int, int]]:
             columns = line.count(b"\t") + 1
             if columns == 2:
                 yield zlib.crc32(line.partition(b"\t")[2].strip()), number, offset, columns
-            elif (
-                columns == len(_COLUMNS) and (name := line[: line.index(b"\t")]).isdigit() and len(name) <= 10
-            ):
+            elif columns == len(_COLUMNS) and (name := line[: line.index(b"\t")]).isdigit() and len(name) <= 10:
                 yield int(name), number, offset, columns
             elif line.strip():
-                raise InputError(
-                    f"{path}: line {line_number} is neither caption and URL, nor {', '.join(_COLUMNS)}"
-                )
+                raise InputError(f"{path}: line {line_number} is neither caption and URL, nor {', '.join(_COLUMNS)}")
             offset += len(line)
 
 
@@ -116,14 +106,10 @@ class ConceptualCaptions:
         regions = with_img(RegionTensors(*arrays))
         regions.geometry[..., 5:] = 0  # a photograph has no heading
         real = F.pad(arrays[2], (1, 0))
-        pictures = Pictures(
-            *regions, torch.zeros_like(real, dtype=torch.long), real, F.pad(classes, (0, 0, 1, 0))
-        )
+        pictures = Pictures(*regions, torch.zeros_like(real, dtype=torch.long), real, F.pad(classes, (0, 0, 1, 0)))
         loss, pooled = masked_losses(network, self.tokenizer, ids, mask, pictures, matched)
         assert network.heads
-        return (loss + F.cross_entropy(network.heads.alignment(pooled).float(), (~matched).long())) * len(
-            batch
-        )
+        return (loss + F.cross_entropy(network.heads.alignment(pooled).float(), (~matched).long())) * len(batch)
 
     def validate(self, network: LedBert) -> dict[str, Any]:
         return {}

@@ -34,15 +34,11 @@ class Corpus:
         for episode in (episode for group in split.by_house().values() for episode in group):
             split.house_of(episode)
         self.split = split
-        self.held_houses = _scrambled(split.houses.ids)[
-            : min(held_out, round(HELD_OUT_SHARE * len(split.houses)))
-        ]
+        self.held_houses = _scrambled(split.houses.ids)[: min(held_out, round(HELD_OUT_SHARE * len(split.houses)))]
         held = {episode.id for episode in split.episodes if episode.house_id in self.held_houses}
         if held_out and not held:
             held = set(
-                _scrambled(episode.id for episode in split.episodes)[
-                    : int(HELD_OUT_SHARE * len(split.episodes))
-                ]
+                _scrambled(episode.id for episode in split.episodes)[: int(HELD_OUT_SHARE * len(split.episodes))]
             )
         self.training: list[Episode] = [episode for episode in split.episodes if episode.id not in held]
         self.held_out = replace(split, episodes=[episode for episode in split.episodes if episode.id in held])
@@ -83,10 +79,7 @@ def house_batches(
     for group in groups:
         ordered = sorted(group, key=lambda item: length(item) * random.lognormvariate(0, 0.35))
         count = -(-len(ordered) // size)
-        batches += [
-            ordered[part * len(ordered) // count : (part + 1) * len(ordered) // count]
-            for part in range(count)
-        ]
+        batches += [ordered[part * len(ordered) // count : (part + 1) * len(ordered) // count] for part in range(count)]
     random.shuffle(batches)
     return batches
 

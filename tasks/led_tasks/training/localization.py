@@ -55,29 +55,20 @@ class Localization:
         held_out = checkpoint.tokenizer.encode(
             [episode.dialog for episode in corpus.held_out.episodes], checkpoint.network.config
         )
-        examples = (
-            example for house in (*self._dialogs, *self._goals) for rounds in house for example in rounds
-        )
+        examples = (example for house in (*self._dialogs, *self._goals) for rounds in house for example in rounds)
         checkpoint.network.prepare([*held_out, *(example.tokens for example in examples)])
 
-    def _examples(
-        self, episodes: Sequence[Episode], teacher: LearnedLocator | None
-    ) -> list[list[list[Example]]]:
+    def _examples(self, episodes: Sequence[Episode], teacher: LearnedLocator | None) -> list[list[list[Example]]]:
         """By house, then by episode: its rounds go in one batch, since they share most of the work."""
         houses = []
-        for house_id, group in progress(
-            grouped(episodes, lambda episode: episode.house_id).items(), "preparing"
-        ):
+        for house_id, group in progress(grouped(episodes, lambda episode: episode.house_id).items(), "preparing"):
             house = self.corpus.split.houses.by_id(house_id)
             stages = [
-                episode.rounds() if self.settings.every_round and episode.walk else [episode]
-                for episode in group
+                episode.rounds() if self.settings.every_round and episode.walk else [episode] for episode in group
             ]
             dialogs = [stage.dialog for rounds in stages for stage in rounds]
             tokens = iter(self.checkpoint.tokenizer.encode(dialogs, self.checkpoint.network.config))
-            taught = iter(
-                (teacher.logits(dialogs, house) / teacher.temperature).log_softmax(1) if teacher else ()
-            )
+            taught = iter((teacher.logits(dialogs, house) / teacher.temperature).log_softmax(1) if teacher else ())
             houses.append(
                 [
                     [
@@ -119,13 +110,7 @@ class Localization:
         return (losses * weights).sum() * len(batch) / weights.sum()
 
     def _cross_entropy(
-        self,
-        network: Network,
-        dialogs: Any,
-        house: Any,
-        inputs: HouseInputs,
-        answers: Tensor,
-        teacher: Tensor | None,
+        self, network: Network, dialogs: Any, house: Any, inputs: HouseInputs, answers: Tensor, teacher: Tensor | None
     ) -> Tensor:
         settings, nodes = self.settings, len(inputs.house)
         if settings.target_metres:
@@ -141,9 +126,7 @@ class Localization:
         # Less the log of its chance of being drawn, a negative stands in for those left out.
         losses = -(target.softmax(-1) * (logits - log_chance).log_softmax(-1)).sum(-1)
         if teacher is not None:
-            losses = torch.lerp(
-                losses, -(teacher.softmax(-1) * logits.log_softmax(-1)).sum(-1), settings.distil
-            )
+            losses = torch.lerp(losses, -(teacher.softmax(-1) * logits.log_softmax(-1)).sum(-1), settings.distil)
         return losses.view(-1, len(answers)).mean(dim=0)
 
     def validate(self, network: Network) -> dict[str, Any]:
@@ -154,8 +137,7 @@ class Localization:
         logits = shared_map(lambda group: self._logits(network, group), groups, "validating")
         houses = [self.corpus.split.house_of(group[0]) for group in groups]
         answers = [
-            [house.node(str(episode.answer)) for episode in group]
-            for house, group in zip(houses, groups, strict=True)
+            [house.node(str(episode.answer)) for episode in group] for house, group in zip(houses, groups, strict=True)
         ]
 
         def loss(temperature: float) -> float:

@@ -42,12 +42,7 @@ def run_pairs(network: LedBert, ids: Tensor, mask: Tensor, pictures: Pictures) -
 
 
 def masked_losses(
-    network: LedBert,
-    tokenizer: DialogTokenizer,
-    ids: Tensor,
-    mask: Tensor,
-    pictures: Pictures,
-    matched: Tensor,
+    network: LedBert, tokenizer: DialogTokenizer, ids: Tensor, mask: Tensor, pictures: Pictures, matched: Tensor
 ) -> tuple[Tensor, Tensor]:
     """The two mean losses added, over the `matched` pairs; and every pair's pooled product."""
     special = torch.isin(ids, ids.new_tensor([tokenizer.id("[CLS]"), tokenizer.id("[SEP]")]))
@@ -62,9 +57,7 @@ def masked_losses(
 
     text, vision = run_pairs(network, shown, mask, hidden)
     words, regions = words & matched[:, None], regions & matched[:, None]
-    word_loss = F.cross_entropy(
-        network.word_logits(text.vectors[:, 0][words]).float(), ids[words], reduction="sum"
-    )
+    word_loss = F.cross_entropy(network.word_logits(text.vectors[:, 0][words]).float(), ids[words], reduction="sum")
     predicted = network.region_logits(vision.vectors[:, 0][regions]).float()
     if pictures.classes is None:
         region_loss = (1 - F.cosine_similarity(predicted, pictures.features[regions])).sum()

@@ -58,9 +58,7 @@ class Paths:
 
     def loss(self, network: LedBert, batch: list[Route]) -> Tensor:
         inputs = self.inputs(batch[0].house_id)
-        walks = [
-            ([inputs.house.node(viewpoint) for viewpoint in route.path], route.heading) for route in batch
-        ]
+        walks = [([inputs.house.node(viewpoint) for viewpoint in route.path], route.heading) for route in batch]
         limit = min(MAX_TOKENS, network.config.max_tokens)
         ids, mask = sentences(self.tokenizer, [route.instruction for route in batch], limit, inputs.device)
         pictures = self._pictures(network, inputs, walks, classes=True)
@@ -68,9 +66,7 @@ class Paths:
         if self.settings.ranking:
             choices = [choice for walk in walks for choice in (walk, *_wrong_walks(inputs.house, walk))]
             repeated = (part.repeat_interleave(1 + WRONG_PATHS, dim=0) for part in (ids, mask))
-            states = run_pairs(
-                network, next(repeated), next(repeated), self._pictures(network, inputs, choices)
-            )
+            states = run_pairs(network, next(repeated), next(repeated), self._pictures(network, inputs, choices))
             scores = network.score(network.pooled(*states)).view(len(batch), -1).float()
             loss = loss - scores.log_softmax(dim=1)[:, 0].mean()
         return loss * len(batch)
@@ -86,20 +82,12 @@ class Paths:
             nodes, headings = nodes[-MAX_PANORAMAS:], headings[-MAX_PANORAMAS - 1 :]
             places = order + summaries * torch.arange(len(nodes), device=inputs.device)[:, None]
             real = mask[nodes] & (torch.arange(len(order), device=inputs.device) >= summaries)
-            parts = [
-                features[nodes],
-                _facing(geometry[nodes], inputs.tensor(headings)),
-                mask[nodes],
-                places,
-                real,
-            ]
+            parts = [features[nodes], _facing(geometry[nodes], inputs.tensor(headings)), mask[nodes], places, real]
             if classes and self.features.kind.num_classes:
                 found = inputs.tensor(self.features.regions(inputs.house, nodes, classes=True).classes)
                 parts.append(F.pad(found, (0, 0, summaries, len(order) - summaries - found.shape[1])))
             examples.append([part[mask[nodes]] for part in parts])
-        return Pictures(
-            *(pad_sequence(list(column), batch_first=True) for column in zip(*examples, strict=True))
-        )
+        return Pictures(*(pad_sequence(list(column), batch_first=True) for column in zip(*examples, strict=True)))
 
     def validate(self, network: LedBert) -> dict[str, Any]:
         batches = self._batches(self._held_out, Random(0))[:_VALIDATION_BATCHES]
@@ -108,9 +96,7 @@ class Paths:
             torch.manual_seed(0)  # the same masks in every epoch
             return float(self.loss(network, batch))
 
-        return (
-            {"loss": sum(shared_map(loss, batches, "validating")) / sum(map(len, batches))} if batches else {}
-        )
+        return {"loss": sum(shared_map(loss, batches, "validating")) / sum(map(len, batches))} if batches else {}
 
 
 def _headings(house: House, nodes: list[int], first: float) -> list[float]:

@@ -32,16 +32,12 @@ class Recipe:
     half: bool = False  # save 16-bit weights
 
 
-def _stage(
-    objective: Literal["nothing", "captions", "paths"], features: Callable, settings: Settings
-) -> Recipe:
+def _stage(objective: Literal["nothing", "captions", "paths"], features: Callable, settings: Settings) -> Recipe:
     return Recipe(ledbert("base", features, heads=True), settings, objective, features)
 
 
 def _baseline(network: str, batch_size: int = 6) -> Recipe:
-    settings = Settings(
-        epochs=40, patience=10, batch_size=batch_size, learning_rate=1e-4, final_rate=1.0, warmup=0.01
-    )
+    settings = Settings(epochs=40, patience=10, batch_size=batch_size, learning_rate=1e-4, final_rate=1.0, warmup=0.01)
     return Recipe(from_words(network), settings)
 
 
@@ -61,9 +57,7 @@ def _matching(epochs: int, goal_epochs: int) -> Settings:
 RECIPES = {
     "quick": Recipe(matcher(), _matching(epochs=5, goal_epochs=2), decoding=HEDGED),
     "best": Recipe(
-        matcher(text_layers=6, members=("words", "captions") * 3),
-        _matching(epochs=4, goal_epochs=1),
-        decoding=HEDGED,
+        matcher(text_layers=6, members=("words", "captions") * 3), _matching(epochs=4, goal_epochs=1), decoding=HEDGED
     ),
     "led-bert-compact": Recipe(
         ledbert("compact", node_features),
@@ -91,13 +85,7 @@ RECIPES = {
     "led-bert": Recipe(
         ledbert("base", node_features),
         Settings(
-            epochs=20,
-            patience=5,
-            batch_size=1,
-            batches_per_step=64,
-            learning_rate=4e-5,
-            warmup=0.2,
-            final_rate=0.5,
+            epochs=20, patience=5, batch_size=1, batches_per_step=64, learning_rate=4e-5, warmup=0.2, final_rate=0.5
         ),
     ),
     **{network: _baseline(network) for network in ("late-fusion", "attention", "history-attention", "gcn")},

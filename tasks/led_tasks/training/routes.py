@@ -35,12 +35,8 @@ def read_routes(path: Path, houses: Houses | None = None) -> list[Route]:
         record = parse(content, _Record, f"{path}: record {number}")
         if houses is not None and record.scan not in houses.numbers:
             continue
-        if not record.path or (
-            houses and not all(viewpoint in houses.by_id(record.scan) for viewpoint in record.path)
-        ):
-            raise InputError(
-                f"{path}: record {number}: its path is not of nodes of house {record.scan}; correct it"
-            )
+        if not record.path or (houses and not all(viewpoint in houses.by_id(record.scan) for viewpoint in record.path)):
+            raise InputError(f"{path}: record {number}: its path is not of nodes of house {record.scan}; correct it")
         routes += [Route(record.scan, record.path, record.heading, text) for text in record.instructions]
     return routes
 

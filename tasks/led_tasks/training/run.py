@@ -89,7 +89,7 @@ def _objective(
         shards = materials.shards
         return ConceptualCaptions(shards, tokenizer, settings), "Conceptual Captions", {"images": len(shards)}
     corpus = materials.corpus
-    inputs = corpus.inputs(tokenizer, checkpoint.features and materials.features, accelerator.device)
+    inputs = materials.inputs(checkpoint)
     details: dict[str, Any] = {"held_out_houses": corpus.held_houses}
     if recipe.objective == "paths":
         paths = Paths(corpus, tokenizer, materials.features, inputs, settings)
@@ -118,9 +118,7 @@ def _teacher(materials: Materials, accelerator: Accelerator) -> LearnedLocator:
     if not job.teacher and not is_checkpoint(folder):
         note("training the quick recipe as a teacher; to go without one, use --set distil=0")
         same = {name: getattr(materials.settings, name) for name in ("seed", "held_out", "max_batches")}
-        quick = Job(
-            "quick", folder, job.data, job.split, job.houses, device=job.device, text_model=job.text_model
-        )
+        quick = Job("quick", folder, job.data, job.split, job.houses, device=job.device, text_model=job.text_model)
         train(replace(quick, settings=same | {"precision": accelerator.mixed_precision}))
     teacher = load_locator(folder, job.features, accelerator.device)
     if not isinstance(teacher, LearnedLocator):

@@ -50,9 +50,7 @@ def assignments(pairs: Iterable[str]) -> dict[str, Any]:
         try:
             if not equals:
                 raise ValueError("it has no =")
-            found[name.strip().replace("-", "_")] = (
-                json.loads(value) if value.startswith(("[", "{", "null")) else value
-            )
+            found[name.strip().replace("-", "_")] = json.loads(value) if value.startswith(("[", "{", "null")) else value
         except ValueError as error:
             raise InputError(f"cannot read {pair!r} ({error}); write name=value") from None
     return found
@@ -60,7 +58,5 @@ def assignments(pairs: Iterable[str]) -> dict[str, Any]:
 
 def changed(original: S, changes: dict[str, Any], option: str) -> S:
     for name in changes.keys() - original.__struct_fields__:
-        raise InputError(
-            f"{option}: there is no {name!r}; use one of: {', '.join(original.__struct_fields__)}"
-        )
+        raise InputError(f"{option}: there is no {name!r}; use one of: {', '.join(original.__struct_fields__)}")
     return parse(msgspec.to_builtins(original) | changes, type(original), option)

@@ -52,9 +52,7 @@ class Materials:
     def features(self) -> FeatureSource:
         if self.job.features:
             return FeatureStore(self.job.features)
-        return CaptionFeatures(
-            caption_kind(self.job.caption_model or self.caption_model), pick_device(self.job.device)
-        )
+        return CaptionFeatures(caption_kind(self.job.caption_model or self.caption_model), pick_device(self.job.device))
 
     @cached_property
     def shards(self) -> Shards:
@@ -62,21 +60,18 @@ class Materials:
             raise InputError("this recipe trains on Conceptual Captions; name their folder with --shards")
         return Shards(self.job.shards)
 
+    def inputs(self, checkpoint: Checkpoint) -> Callable[[str], HouseInputs]:
+        features = self.features if checkpoint.features else None
+        return self.corpus.inputs(checkpoint.tokenizer, features, checkpoint.network.device)
+
     def word_tokenizer(self) -> DialogTokenizer:
-        return DialogTokenizer.of_words(
-            message for episode in self.corpus.training for message in episode.dialog
-        )
+        return DialogTokenizer.of_words(message for episode in self.corpus.training for message in episode.dialog)
 
     def sample(self, checkpoint: Checkpoint) -> tuple[list[HouseInputs], list[Tokens]]:
         """Some of the training houses and dialogs."""
         episodes = self.corpus.training
-        inputs = self.corpus.inputs(
-            checkpoint.tokenizer, checkpoint.features and self.features, torch.device("cpu")
-        )
-        houses = [
-            inputs(house_id)
-            for house_id in sorted({episode.house_id for episode in episodes})[:_SAMPLE_HOUSES]
-        ]
+        inputs = self.inputs(checkpoint)
+        houses = [inputs(house_id) for house_id in sorted({episode.house_id for episode in episodes})[:_SAMPLE_HOUSES]]
         dialogs = [episode.dialog for episode in episodes[:: 1 + len(episodes) // _SAMPLE_DIALOGS]]
         return houses, checkpoint.tokenizer.encode(dialogs, checkpoint.network.config)
 
@@ -92,11 +87,7 @@ def _pretrained_text(name: str, with_word_head: bool = False) -> tuple[Any, Dial
     """A BERT, its tokenizer, and the sizes that it decides."""
     bert = load_pretrained("AutoModelForMaskedLM" if with_word_head else "AutoModel", name, dtype="float32")
     tokenizer = DialogTokenizer(DialogTokenizer(name).backend)
-    return (
-        bert,
-        tokenizer,
-        {"vocab_size": bert.config.vocab_size, "max_tokens": bert.config.max_position_embeddings},
-    )
+    return (bert, tokenizer, {"vocab_size": bert.config.vocab_size, "max_tokens": bert.config.max_position_embeddings})
 
 
 def ledbert(default_preset: str, kind_of: Callable[[Materials], FeatureKind], heads: bool = False) -> Start:
@@ -149,9 +140,7 @@ def shard_features(materials: Materials) -> FeatureKind:
 
 def published_features(materials: Materials) -> FeatureKind:
     return (
-        materials.features.kind
-        if materials.job.features
-        else FeatureKind("regions", BOTTOM_UP, 2048, num_classes=1601)
+        materials.features.kind if materials.job.features else FeatureKind("regions", BOTTOM_UP, 2048, num_classes=1601)
     )
 
 
@@ -159,9 +148,7 @@ def matcher(**recipe_sizes: Any) -> Start:
     def start(materials: Materials) -> Checkpoint:
         job = materials.job
         if job.features:
-            raise InputError(
-                f"{job.recipe} matches the captions' words; for image features, train led-bert-compact"
-            )
+            raise InputError(f"{job.recipe} matches the captions' words; for image features, train led-bert-compact")
         name = materials.caption_model = job.text_model or MINILM
         bert, tokenizer, sizes = _pretrained_text(name)
         sizes |= {"encoder": bert_stream(bert, name), "skip_ids": tokenizer.function_word_ids()}
@@ -182,9 +169,7 @@ def from_words(name: str) -> Start:
     def start(materials: Materials) -> Checkpoint:
         kind, tokenizer = network_class(name), materials.word_tokenizer()
         features = materials.features.kind if kind.needs_regions else None
-        config: NetworkConfig = kind.Config(
-            vocab_size=len(tokenizer), feature_size=features.width if features else 0
-        )
+        config: NetworkConfig = kind.Config(vocab_size=len(tokenizer), feature_size=features.width if features else 0)
         network = kind(materials.sized(config))
         if materials.job.glove:
             _load_glove(network, tokenizer, materials.job)
@@ -213,7 +198,8 @@ def continued(materials: Materials, kind_of: Callable[[Materials], FeatureKind],
     """The checkpoint `--init`, refitted to this run's features and objective."""
     assert materials.job.init
     old = Checkpoint.load(materials.job.init)
-    config, kind, fresh = old.network.config, old.features, ()
+    config, kind = old.network.config, old.features
+    fresh: tuple[str, ...] = ()
     found: dict[str, Any] = {}
     if old.features:
         if old.features.kind == "captions":
@@ -221,9 +207,7 @@ def continued(materials: Materials, kind_of: Callable[[Materials], FeatureKind],
         kind = kind_of(materials)
         if not kind.fits(old.features):
             found["feature_size"], fresh = kind.width, old.network.feature_layers
-            note(
-                f"{materials.job.init} was trained on {old.features}; starting a new input projection for {kind}"
-            )
+            note(f"{materials.job.init} was trained on {old.features}; starting a new input projection for {kind}")
     if isinstance(old.network, LedBert) and kind:
         found |= {"pretraining_heads": heads, "num_classes": kind.num_classes}
     elif heads:

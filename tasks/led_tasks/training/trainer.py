@@ -50,12 +50,8 @@ class Progress:
 
 def accelerator_for(settings: Settings, device: str | None) -> Accelerator:
     on_cpu = device == "cpu" or not torch.cuda.is_available()
-    automatic = (
-        "no" if on_cpu else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    )
-    return Accelerator(
-        cpu=on_cpu, mixed_precision=automatic if settings.precision == "auto" else settings.precision
-    )
+    automatic = "no" if on_cpu else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    return Accelerator(cpu=on_cpu, mixed_precision=automatic if settings.precision == "auto" else settings.precision)
 
 
 class Trainer:
@@ -90,12 +86,9 @@ class Trainer:
             share = self.network.rate_of(name)
             pretrained = name.startswith("text.") or ".text." in name
             decay = self.settings.weight_decay if weight.squeeze().ndim > 1 and share == 1 else 0.0
-            groups.setdefault(
-                (share * (self.settings.pretrained_rate if pretrained else 1), decay), []
-            ).append(weight)
+            groups.setdefault((share * (self.settings.pretrained_rate if pretrained else 1), decay), []).append(weight)
         return [
-            {"params": weights, "share": share, "weight_decay": decay}
-            for (share, decay), weights in groups.items()
+            {"params": weights, "share": share, "weight_decay": decay} for (share, decay), weights in groups.items()
         ]
 
     def run(self) -> dict[str, Any]:
