@@ -50,7 +50,7 @@ def test_each_direction_shows_its_face_and_a_batch_is_the_same(tmp_path):
     camera = SkyboxCamera(write_skyboxes(tmp_path, house), 40, 30)
     quarter = math.pi / 2
     for face, (heading, elevation) in enumerate([(0, 1), (2, 0), (3, 0), (0, 0), (1, 0), (0, -1)]):
-        assert camera.render(house, 0, heading * quarter, elevation * quarter)[15, 20] == pytest.approx(
+        assert camera.render(house, 0, heading * quarter, elevation * quarter)[15, 20].tolist() == pytest.approx(
             FACE_COLOURS[face], abs=6
         )
     batch = camera.render_many(house, 0, PANORAMA)

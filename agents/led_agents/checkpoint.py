@@ -73,6 +73,7 @@ class Checkpoint:
                 save_file(weights, scratch)
             except SafetensorError as error:
                 raise OSError(f"{folder / WEIGHTS}: {error}") from None
+            scratch.chmod(scratch.parent.stat().st_mode & 0o666)  # safetensors makes it private
         named = self.tokenizer.source if isinstance(self.tokenizer.source, str) else None
         if named is None:
             write_text(folder / TOKENIZER, self.tokenizer.backend.to_str())

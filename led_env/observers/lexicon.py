@@ -81,6 +81,12 @@ def mentions(text: str) -> tuple[Mention, ...]:
     return tuple(found)
 
 
+def last_colour(text: str) -> str | None:
+    """The colour that a text ends on, as "is the couch green" does."""
+    names = [_NAMES[word] for word in _WORD.findall(text.lower())]
+    return names[-1] if names and names[-1] in COLOURS else None
+
+
 def room_name(label: str) -> str | None:
     """A room label as a key of ROOMS."""
     return _ROOM_LABELS.get(label) or next((m.name for m in mentions(label) if m.name in ROOMS), None)

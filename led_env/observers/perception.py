@@ -28,10 +28,10 @@ class Seen(NamedTuple):
 class Noise:
     """Chances of error. The defaults make its dialogs about as telling as people's (docs/results.md)."""
 
-    overlook: float = 0.45  # each glimpse of a thing
-    miss_colour: float = 0.2
+    overlook: float = 0.35  # each glimpse of a thing
+    miss_colour: float = 0.1
     mistake_colour: float = 0.1
-    miss_room: float = 0.1
+    miss_room: float = 0.05
 
 
 class Percept(NamedTuple):

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from led_env.observers.lexicon import ROOMS, Mention, mentions
+from led_env.observers.lexicon import ROOMS, Mention, last_colour, mentions
 
 
 class Ask(Enum):
@@ -41,7 +41,8 @@ _RULES = (
     (Ask.FLOOR, r"\b(what|which) (floor|level|story)\b(?! colou?r)|\b(upstairs|downstairs)\b"),
     (Ask.FLOOR, r"\b(first|second|third|top|bottom|ground|upper|lower|main|1st|2nd|3rd) (floor|level|story)"),
     (Ask.COLOUR, r"\bwhats?\b.*\bcolou?r|^colou?rs?\b|\b(floor colou?r|made of)|what (kind|type) of floor"),
-    (Ask.ROOM, r"\b(what|which) (\w+ of )?(a )?(room|area|place)\b(?! of)|\b(inside|indoors) or\b"),
+    (Ask.COLOUR, r"\b(is|whats) the floor(ing)?\b.*\b(or|like)\b"),
+    (Ask.ROOM, r"\b(what|which) (\w+ of )?(a )?(room|area|place|location)\b(?! of the room)|\b(inside|indoors) or\b"),
     (Ask.NEXT_TO, r"\bwhere\b.*\b(stand\w*|exact\w*|relation|room|there|at in|in the)\b"),
     (Ask.NEXT_TO, rf"\bwhats?\b.*{_NEAR}(?! you)"),
     (Ask.NEXT_TO, r"\b(which|what) (side|part|end|corner)\b|\b(exact|your) (position|location|spot)\b"),
@@ -79,6 +80,10 @@ def _request(clause: str) -> Request | None:
             return Request(ask)
         named = mentions(clause[match.start() :]) or mentions(clause)
         if named:
-            in_room = ask is Ask.IS_NEAR and named[0].name in ROOMS
-            return Request(Ask.IS_THERE if in_room else ask, named[0])
+            name, colour = named[0]
+            in_room = ask is Ask.IS_NEAR and name in ROOMS
+            colour = colour or last_colour(clause)
+            if ask is Ask.IS_THERE and not colour and name not in ROOMS and re.search(r"\b(is|are) the\b", clause):
+                return None  # "is the tub oval?" asks more than whether there is one
+            return Request(Ask.IS_THERE if in_room else ask, Mention(name, colour))
     return None

@@ -74,12 +74,10 @@ class ScriptedObserver:
             return self._about(request.ask, request.about, percept)
         if request.ask is Ask.FLOOR:
             return self._floor(view)
+        room = f"{self._room(percept)} " if request.ask is Ask.ROOM or "room" not in self._said else ""
         if request.ask is Ask.NEXT_TO:
-            return self._next_to(percept)
-        if request.ask is Ask.ROOM:
-            return f"{self._room(percept)} {self._describe(percept, 2)}"
-        room = "" if "room" in self._said else f"{self._room(percept)} "
-        return room + self._describe(percept, 3)
+            return room + self._next_to(percept)
+        return room + self._describe(percept, 3 if request.ask is Ask.ROOM else 4)
 
     def _room(self, percept: Percept) -> str:
         self._said.add("room")
