@@ -209,6 +209,9 @@ class LedBert(Network):
         assert self.heads
         return self.heads.region_output(self.heads.regions(states))
 
+    def rate_of(self, parameter: str) -> float:
+        return self.config.projection_rate if parameter.startswith(("bridge.project.", "regions.features.")) else 1.0
+
     def compile_hot_path(self) -> None:
         for block in self.blocks:
             block.compile(dynamic=True)

@@ -5,6 +5,8 @@ from typing import Any
 from led_agents.networks.base import NetworkConfig
 from led_agents.networks.transformer import Stream
 
+WHOLE_HOUSE_M = 1e6
+
 
 class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
     """The defaults are the paper's network."""
@@ -26,6 +28,7 @@ class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
     encoder: Stream | None = None  # the first text layers have this size, and are frozen
     skip_ids: tuple[int, ...] = ()  # tokens left out after those layers
     context_metres: tuple[float, ...] = ()  # see `ledbert.panoramas`
+    projection_rate: float = 1.0  # the share of the learning rate for the two input projections
 
     def __post_init__(self) -> None:
         streams = (self.text, self.vision, self.encoder or self.text, Stream(self.co_width, self.co_heads, 1))
@@ -36,7 +39,7 @@ class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
 def _narrow(**sizes: Any) -> LedBertConfig:
     stream = Stream(96, 4, 128)
     return LedBertConfig(
-        text=stream, vision=stream, co_width=96, co_heads=1, blocks=1, init_std=0.05, context_metres=(2.0, 4.0), **sizes
+        text=stream, vision=stream, co_width=96, co_heads=1, blocks=1, init_std=0.05, context_metres=(2.0, 4.0, WHOLE_HOUSE_M), projection_rate=0.1, **sizes
     )
 
 

@@ -74,6 +74,32 @@ def align_ledbert(
         attention = network.get_submodule(f"blocks.0.{stream}.attention")
         _set(attention.get_submodule("query"), torch.eye(width))
         attention.get_parameter("key_value.weight")[:width] = torch.eye(width)
+    _count_matches(network)
+
+
+def _count_matches(network: LedBert) -> None:
+    """Wire the last channel to carry how well a token is matched, from the co-attention to the score.
+
+    The last context token is the whole house's mean, which centring makes blank. Every word attends
+    to it somewhat, and less the more captions it matches; [CLS] then averages that over the words.
+    """
+    weights, block = dict(network.named_parameters()), "blocks.0"
+    weights["regions.features.weight"][-1] = 0
+    weights["regions.order.weight"][len(network.config.context_metres), -1] = 10
+    reading = f"{block}.text_reads_vision.attention"
+    weights[f"{reading}.query.weight"][-1] = 0
+    weights[f"{reading}.query.bias"][-1] = 5
+    for attention, gain, offset in ((reading, -0.7, 4.5), (f"{block}.text.attention", 3.0, 0.0)):
+        for name in ("key_value", "output"):
+            weights[f"{attention}.{name}.weight"][-1] = 0
+        weights[f"{attention}.key_value.weight"][-1, -1] = 1
+        weights[f"{attention}.output.weight"][-1, -1] = gain
+        weights[f"{attention}.output.bias"][-1] = offset
+    for pooler, gain, offset in (("text_pooler", 1.0, 3.0), ("vision_pooler", 0.0, 1.0)):
+        weights[f"{pooler}.weight"][-1] = 0
+        weights[f"{pooler}.weight"][-1, -1] = gain
+        weights[f"{pooler}.bias"][-1] = offset
+    weights["score.weight"][0, -1] = 1.5
 
 
 def _set(layer: nn.Module, weight: Tensor) -> None:

@@ -57,11 +57,11 @@ def _matching(epochs: int, goal_epochs: int) -> Settings:
 RECIPES = {
     "quick": Recipe(matcher(), _matching(epochs=5, goal_epochs=2), decoding=HEDGED),
     "best": Recipe(
-        matcher(text_layers=6, members=("words", "captions") * 3), _matching(epochs=4, goal_epochs=1), decoding=HEDGED
+        matcher(text_layers=6, members=("words", "captions") * 3), _matching(epochs=6, goal_epochs=2), decoding=HEDGED
     ),
     "led-bert-compact": Recipe(
         ledbert("compact", node_features),
-        Settings(epochs=10, learning_rate=1.5e-3, negatives=15, target_metres=0.5, distil=0.8),
+        Settings(epochs=13, goal_epochs=1, learning_rate=1e-3, negatives=15, target_metres=0.5, distil=0.8),
         decoding=HEDGED,
     ),
     "demo": Recipe(

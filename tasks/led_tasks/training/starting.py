@@ -125,7 +125,8 @@ def ledbert(default_preset: str, kind_of: Callable[[Materials], FeatureKind], he
 def _alignable(network: LedBert) -> bool:
     config = network.config
     return (
-        config.text.width == config.vision.width == config.co_width
+        bool(config.context_metres)
+        and config.text.width == config.vision.width == config.co_width
         and config.feature_size == (config.encoder or config.text).width
     )
 
