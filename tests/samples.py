@@ -26,11 +26,12 @@ SPLITS = {
 }
 
 
-def line_house(lengths=(3.0, 4.0), id="line"):
+def line_house(lengths=(3.0, 4.0), id="line", captions=()):
     """Nodes a, b, c... along the x axis."""
     graph = nx.path_graph("abcdefghij"[: len(lengths) + 1])
     for name, x in zip(graph, np.cumsum([0, *lengths]), strict=True):
         graph.nodes[name]["position"] = (x, 0, 0)
+    nx.set_node_attributes(graph, dict(zip(graph, captions, strict=False)), "captions")
     return House.from_networkx(graph, id)
 
 

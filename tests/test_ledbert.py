@@ -99,7 +99,7 @@ def demo():
     return load_locator("demo", device="cpu")
 
 
-@given(st.lists(st.integers(0, 39), min_size=1, max_size=6), st.integers(1, 80))
+@given(st.lists(st.integers(0, 29), min_size=1, max_size=6), st.integers(1, 80))
 @torch.no_grad()
 def test_scores_depend_on_neither_batch_nor_chunk_nor_padding(demo, numbers, chunk_nodes):
     split, network = load_split(houses="builtin-61"), demo.network

@@ -197,31 +197,21 @@ def test_training_stops_early_and_keeps_the_best_epoch(led, short, tmp_path):
 
 
 def test_two_processes_match_one(led, data, tmp_path):
-    def in_two(*arguments):
-        launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-        launch += [f"--master-port={20000 + os.getpid() % 10000}", "-m", "led_tasks"]
-        return json.loads(
-            subprocess.run([*launch, *map(str, arguments), "--json"], check=True, stdout=subprocess.PIPE).stdout
-        )
+    def launch(processes, *arguments):
+        torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+        torchrun.append(f"--master-port={20000 + os.getpid() % 10000}")
+        script = [ROOT / "tests/gradients.py", tmp_path / f"{processes}.pt", *arguments, "--json"]
+        command = [sys.executable, *(torchrun if processes == 2 else []), *map(str, script)]
+        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
     # Three batches a step, from houses of unequal size, and a last step that leaves one process idle.
-    command = (
-        "train",
-        "attention",
-        "--data",
-        data,
-        *SMALL,
-        "--epochs",
-        2,
-        "--set=batches_per_step=3",
-        "--set=max_batches=7",
-    )
-    command += ("--set=learning_rate=0.003",)
-    one, two = led.json(*command, "--out", tmp_path / "one"), in_two(*command, "--out", tmp_path / "two")
+    command = ("train", "attention", "--data", data, *SMALL, "--epochs", 1, "--set=batches_per_step=3")
+    one, two = (launch(n, *command, "--set=max_batches=7", "--out", tmp_path / str(n)) for n in (1, 2))
+    alone, shared = (torch.load(tmp_path / f"{processes}.pt") for processes in (1, 2))
+    assert len(alone) == 3 and alone.abs().amax(dim=1).min() > 1e-3 and torch.allclose(alone, shared, atol=1e-5)
     assert two["held_out"] == pytest.approx(one["held_out"], abs=1e-3)
-    assert same_weights(tmp_path / "one", tmp_path / "two", tolerance=2e-4)
-    command = ("eval", "--data", data, "--split", "train", "--locator", tmp_path / "one")
-    assert in_two(*command)["le"] == pytest.approx(led.json(*command)["le"])
+    command = ("eval", "--data", data, "--split", "train", "--locator", tmp_path / "1")
+    assert launch(2, *command)["le"] == pytest.approx(led.json(*command)["le"])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from led_agents.features import FeatureSource
 from led_agents.features.captions import require_captions
 from led_agents.tokens import DialogTokenizer
 from led_env import House, InputError
+from led_env.dataset import HOUSES_KEPT
 
 T = TypeVar("T")
 
@@ -21,6 +22,11 @@ class RegionTensors(NamedTuple):
     features: Tensor  # (nodes, regions, width)
     geometry: Tensor  # (nodes, regions, 11)
     mask: Tensor  # (nodes, regions), False for padding
+
+
+def houses_kept(features: FeatureSource | None) -> int:
+    """How many houses' inputs to keep at hand. A large house's detector regions take 280 MB."""
+    return HOUSES_KEPT if features is None or features.kind.kind == "captions" else 12
 
 
 class HouseInputs:

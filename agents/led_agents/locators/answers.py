@@ -39,13 +39,13 @@ class AnswerModel:
             replies.append(cues(game.dialog[-1]))
         self._columns = {cue: column for column, cue in enumerate(sorted(set().union(*replies)))}
         self.ends = np.reshape(ends, (nodes, TRIALS))
-        self._said = np.array([self._vector(reply) for reply in replies])
+        self._said = np.array([self._vector(reply) for reply in replies], dtype=np.int8)
 
         self.moves = np.zeros((nodes, nodes), dtype=np.float32)
         np.add.at(self.moves, (np.arange(nodes)[:, None], self.ends), 1 / TRIALS)
         self.stays = bool(np.trace(self.moves) > nodes - 0.01)
         self._counts = np.zeros((nodes, len(self._columns)), dtype=np.float32)
-        np.add.at(self._counts, ends, self._said)
+        np.add.at(self._counts, ends, self._said.astype(np.float32))
         self._arrivals = np.bincount(ends, minlength=nodes).astype(np.float32)[:, None]
         self._usual = (self._said.sum(axis=0) + 0.5) / (len(ends) + 1)
         chance = self._chance(self._counts, self._arrivals)
@@ -76,7 +76,7 @@ def _weights(logs: np.ndarray) -> np.ndarray:
     return np.exp(TRUST * np.maximum(logs - logs.max(axis=-1, keepdims=True), -40))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=192)
 def answer_model(house: House, message: str) -> AnswerModel:
     return AnswerModel(house, message)
 

@@ -10,7 +10,7 @@ import torch
 from led_agents.checkpoint import Checkpoint
 from led_agents.devices import pick_device, pick_dtype
 from led_agents.features import FeatureSource
-from led_agents.inputs import HouseInputs
+from led_agents.inputs import HouseInputs, houses_kept
 from led_agents.locators.scoring import ScoringLocator
 from led_agents.networks import Network
 from led_agents.tokens import Tokens
@@ -19,7 +19,6 @@ from led_env import Dialog, House, InputError
 CUT = "dialogs cut to the model's limit"
 BATCH = 32
 PADDING = 1.1  # a batch's longest dialog is at most this much longer than its mean
-HOUSES_KEPT = 16
 
 
 class LearnedLocator(ScoringLocator):
@@ -40,7 +39,7 @@ class LearnedLocator(ScoringLocator):
         self.description = checkpoint.description
         self.counts = Counter({CUT: 0})
         self._first: ScoringLocator | None = None
-        self._encoded = lru_cache(maxsize=HOUSES_KEPT)(self._encode)
+        self._encoded = lru_cache(maxsize=houses_kept(features))(self._encode)
 
     def shortlisted_by(self, first: ScoringLocator, size: int = 16) -> "LearnedLocator":
         """From now on score only the `size` nodes that `first` finds likeliest."""

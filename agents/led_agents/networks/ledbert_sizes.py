@@ -39,7 +39,15 @@ class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
 def _narrow(**sizes: Any) -> LedBertConfig:
     stream = Stream(96, 4, 128)
     return LedBertConfig(
-        text=stream, vision=stream, co_width=96, co_heads=1, blocks=1, init_std=0.05, context_metres=(2.0, 4.0, WHOLE_HOUSE_M), projection_rate=0.1, **sizes
+        text=stream,
+        vision=stream,
+        co_width=96,
+        co_heads=1,
+        blocks=1,
+        init_std=0.05,
+        context_metres=(2.0, 4.0, WHOLE_HOUSE_M),
+        projection_rate=0.1,
+        **sizes,
     )
 
 

@@ -10,16 +10,15 @@ from typing import TypeVar
 import torch
 
 from led_agents.features import FeatureSource
-from led_agents.inputs import HouseInputs
+from led_agents.inputs import HouseInputs, houses_kept
 from led_agents.tokens import DialogTokenizer
 from led_env import Episode, Split
-from led_env.dataset import HOUSES_KEPT, Houses
+from led_env.dataset import Houses
 from led_env.folder import Folder
 from led_tasks.training.routes import Route, read_routes
 
 T = TypeVar("T")
 HELD_OUT_SHARE = 0.15
-_IMAGE_HOUSES_KEPT = 6  # a large house's detector regions take 280 MB
 
 
 def _scrambled(names: Iterable[str]) -> list[str]:
@@ -62,9 +61,8 @@ class Corpus:
         self, tokenizer: DialogTokenizer, features: FeatureSource | None, device: torch.device
     ) -> Callable[[str], HouseInputs]:
         """A function from a house's id to its inputs, which keeps as many as fit."""
-        light = features is None or features.kind.kind == "captions"
 
-        @lru_cache(maxsize=HOUSES_KEPT if light else _IMAGE_HOUSES_KEPT)
+        @lru_cache(maxsize=houses_kept(features))
         def inputs(house_id: str) -> HouseInputs:
             return HouseInputs(self.split.houses.by_id(house_id), tokenizer, features, device)
 
