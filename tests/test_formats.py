@@ -28,7 +28,7 @@ def test_a_stored_checkpoint_gives_the_scores_that_it_gave(folder):
 def test_a_stored_feature_store():
     regions = FeatureStore(FORMATS / "store-1").regions(house(), classes=True)
     assert regions.mask.sum(axis=1).tolist() == [1, 2, 3] and regions.classes.shape == (3, 3, 2)
-    assert (regions.features[2] == np.arange(12).reshape(3, 4) / 8).all()
+    assert (regions.features[2] == np.arange(12).reshape(3, 4) ** 2 % 7).all()
 
 
 def test_stored_episodes():
