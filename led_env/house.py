@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from led_env.errors import InputError
 from led_env.floors import infer_floors
+from led_env.geodesics import geodesics, outward
 from led_env.limits import MAX_NODES
 from led_env.scenery import Captions, FloorPlans, GraphScenery, Objects, Rooms, Scenery
 
@@ -84,11 +86,7 @@ class House:
             raise InputError(
                 f"house {self.id}: the position of {self.viewpoint_ids[node]} is not finite; give it in metres"
             )
-        reached, frontier = {0}, [0]
-        while frontier:
-            new = [node for node in self.neighbours[frontier.pop()] if node not in reached]
-            reached.update(new)
-            frontier += new
+        reached = set(outward(self.neighbours))
         if len(reached) < len(self):
             apart = self.viewpoint_ids[min(set(range(len(self))) - reached)]
             raise InputError(
@@ -124,18 +122,9 @@ class House:
         return tuple(map(tuple, found))
 
     @cached_property
-    def edge_lengths(self) -> NDArray[np.float64]:
-        a, b = self.edges.T
-        return _read_only(np.linalg.norm(self.positions[a] - self.positions[b], axis=1))
-
-    @cached_property
     def distances(self) -> NDArray[np.float64]:
         """Geodesic distances, (nodes, nodes)."""
-        # SciPy takes longer to import than an environment takes to start.
-        from scipy.sparse import csgraph, csr_array
-
-        lengths = csr_array((self.edge_lengths, self.edges.T.astype(np.int32)), shape=(len(self),) * 2)
-        return _read_only(csgraph.dijkstra(lengths, directed=False))
+        return _read_only(geodesics(self.positions, self.neighbours))
 
     @cached_property
     def diameter(self) -> float:
@@ -149,9 +138,7 @@ class House:
         ids = self.viewpoint_ids
         graph = nx.Graph()
         graph.add_nodes_from((name, {"position": self.positions[node]}) for node, name in enumerate(ids))
-        graph.add_weighted_edges_from(
-            (ids[a], ids[b], length) for (a, b), length in zip(self.edges, self.edge_lengths.tolist(), strict=True)
-        )
+        graph.add_weighted_edges_from((ids[a], ids[b], math.dist(*self.positions[[a, b]])) for a, b in self.edges)
         return nx.freeze(graph)
 
     def shortest_path(self, start: int, end: int) -> list[int]:

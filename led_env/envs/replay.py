@@ -90,7 +90,9 @@ class ReplayEnv(BaseEnv):
     def _observe(self) -> seat.Observation:
         if self.render_mode == "human":
             self.render()
-        return seat.observation(self._playing[self._heard].dialog, self._mask(), self.houses.numbers[self.house.id])
+        return seat.observation(
+            self._playing[self._heard].dialog, self._mask().copy(), self.houses.numbers[self.house.id]
+        )
 
     def _so_far(self) -> Episode | None:
         return self._playing[self._heard] if self._playing else None

@@ -37,7 +37,7 @@ def action_mask(house: House, max_nodes: int, may_listen: bool) -> NDArray[np.in
 
 
 def observation(dialog: Dialog, mask: NDArray[np.int8], house_number: int) -> Observation:
-    return {"dialog": dialog, "action_mask": mask.copy(), "house": house_number, "round": len(dialog) // 2}
+    return {"dialog": dialog, "action_mask": mask, "house": house_number, "round": len(dialog) // 2}
 
 
 def action_number(action: Any, last: int) -> int:

@@ -172,8 +172,7 @@ class ReplayVectorEnv(VectorEnv):
 
     def _each_observation(self, rows: Indices) -> np.ndarray:
         batch = self._table.observe(rows)
-        columns = zip(batch["dialog"], batch["action_mask"], batch["house"].tolist(), strict=True)
-        return _objects([seat.observation(*column) for column in columns])
+        return _objects(list(map(seat.observation, batch["dialog"], batch["action_mask"], batch["house"].tolist())))
 
     def _info(self, envs: Indices, **columns: np.ndarray) -> dict[str, Any]:
         """Values for some environments, in Gymnasium's layout: `_key` says which have `key`."""
