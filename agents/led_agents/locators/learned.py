@@ -61,6 +61,7 @@ class LearnedLocator(ScoringLocator):
         if self._first is not None and self._size < len(house):
             likeliest = np.argsort(-self._first.probabilities_batch(dialogs, house), axis=1)[:, : self._size]
             shortlists = torch.as_tensor(likeliest, device=self.device)
+        self.network.prepare(tokens)
         logits = score_all(self.network, tokens, self._encoded(house), shortlists)
         if shortlists is not None:
             logits = logits.new_full((len(dialogs), len(house)), -torch.inf).scatter(1, shortlists, logits)

@@ -56,7 +56,7 @@ class Network(nn.Module):
         return None
 
     def prepare(self, dialogs: Sequence[Tokens]) -> None:
-        """Called before training with all its dialogs, to work out once whatever training will not change."""
+        """Told which dialogs are coming, before training or a prediction, so as to run frozen parts once, in bulk."""
 
     def rate_of(self, parameter: str) -> float:
         """The share of the learning rate that a parameter gets."""
