@@ -20,8 +20,18 @@ graph.add_node("kitchen", position=(6, 0, 1.5), captions=["a kitchen with a red 
 graph.add_node("bedroom", position=(0, 7, 1.5), captions=["a bedroom with a blue bed", "a brown wardrobe"])
 house = House.from_networkx(graph, "flat")
 episodes = [
-    Episode("1", "flat", ("Where are you?", "I am in a kitchen, by a red fridge."), answer="kitchen"),
-    Episode("2", "flat", ("Where are you?", "I am in a bedroom, by a blue bed."), answer="bedroom"),
+    Episode(
+        "1",
+        "flat",
+        ("Where are you?", "I am in a kitchen, by a red fridge.", "Which room?", "The kitchen."),
+        answer="kitchen",
+    ),
+    Episode(
+        "2",
+        "flat",
+        ("Where are you?", "I am in a bedroom, by a blue bed.", "Which room?", "The bedroom."),
+        answer="bedroom",
+    ),
 ]
 
 

@@ -132,3 +132,14 @@ def test_real_models_from_skyboxes_to_scores(downloads, tmp_path, model):
     train(Job("attention", tmp_path / "run", house, episodes, features=store, settings=settings, sizes={"width": 32}))
     locator = load_locator(tmp_path / "run", store)
     assert [locator.scores(episode.dialog, house).argmax() for episode in episodes] == [0, 1]
+
+
+def test_detr_without_timm_still_sees_a_person(downloads):
+    from matplotlib.cbook import get_sample_data
+
+    from led_agents.features.extractors import RegionExtractor
+
+    portrait = np.asarray(Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)).resize((256, 300)))
+    extractor = RegionExtractor("facebook/detr-resnet-50", "cpu")
+    (found,) = extractor._run(portrait[None], do_resize=False)
+    assert found.logits[0].softmax(dim=-1)[:, extractor.model.config.label2id["person"]].max() > 0.9

@@ -20,7 +20,7 @@ THINGS = _synonyms(
     microwave, washer/washing machine, dryer, fireplace/mantel/fire place, television/tv, computer/laptop/monitor,
     piano, clock, lamp, chandelier, fan, painting/picture/artwork/poster, statue/sculpture, vase, plant,
     flower, tree, grass/lawn, rug/mat, carpet, curtain/blinds/drapes, window, door, doorway/archway,
-    stairs/staircase/stairway/stairwell/stair/steps, railing/banister, pillar/column, pool/swimming pool,
+    stairs/staircase/stairway/stair/steps, railing/banister, pillar/column, pool/swimming pool,
     fountain, altar, treadmill, bike/bicycle, car, grill, fence, clothes, basket, trash can/bin, box,
     book, furniture, floor/flooring, wall, ceiling"""
 )
@@ -30,7 +30,7 @@ ROOMS = _synonyms(
     entryway/foyer/lobby/entrance, office/study, library, laundry room/utility room/laundryroom/utilityroom,
     garage, gym/workout room/exercise room, game room/rec room, theater/tv room, spa/sauna,
     meeting room/conference room/meetingroom, classroom, church/chapel, patio/porch/terrace/deck, balcony,
-    yard/garden/backyard"""
+    stairwell, yard/garden/backyard"""
 )
 COLOURS = _synonyms(
     """white, black, gray/grey, brown, beige/tan/cream, red/reddish/maroon, orange, yellow, gold/golden, green,
@@ -55,7 +55,10 @@ KINDS = {
 PLURAL = frozenset(("stairs", "shelves", "bookshelves", "steps", "clothes", "blinds", "drapes"))
 UNCOUNTED = frozenset(("grass", "bedding", "shelving", "artwork", "furniture", "flooring"))
 # Matterport's room labels that are not how people name the room.
-_ROOM_LABELS = {"toilet": "bathroom", "rec": "game room", "tv": "theater", "workout": "gym", "outdoor": "yard"}
+_ROOM_LABELS = {
+    "toilet": "bathroom", "rec": "game room", "tv": "theater", "workout": "gym", "outdoor": "yard",
+    "stairs": "stairwell",
+}  # fmt: skip
 
 _NAMES = {word: name for table in (THINGS, ROOMS, COLOURS) for name, words in table.items() for word in words}
 _WORD = re.compile(rf"\b({'|'.join(sorted(_NAMES, key=len, reverse=True))})(?:e?s)?\b")

@@ -43,6 +43,8 @@ class Errand:
             return far or room_of(view) != self._start_room
         if self.order.ask is not Ask.GO_TO:
             return self._upward * (place[2] - self._start[2]) > FLIGHT_M
+        if self.goal == "stairs" and room_of(view) == "stairwell":
+            return bool(percept.find("stairs"))
         if self.goal in ROOMS:
             return room_of(view) == self.goal
         return any(seen.distance <= NEAR_M for seen in percept.find(self.goal))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from led_agents.locators.scoring import Observation
+from led_agents.pretrained import load_pretrained
 from led_env import Caption, Dialog, House
 from led_env.observers import View
 from led_env.observers.lexicon import mentions
@@ -113,10 +114,17 @@ class TransformersChat:
     """A Hugging Face chat model as a `messages -> text` callable, decoding greedily."""
 
     def __init__(self, model: str = "HuggingFaceTB/SmolLM2-135M-Instruct", max_new_tokens: int = 40) -> None:
-        from transformers import pipeline
+        from led_agents.devices import pick_device
 
-        self._generate = pipeline("text-generation", model, dtype="float32")
-        self._generate.generation_config.update(max_new_tokens=max_new_tokens, max_length=None, do_sample=False)
+        self._tokenizer = load_pretrained("AutoTokenizer", model)
+        device = pick_device(None)
+        dtype = "float32" if device.type == "cpu" else "auto"
+        self._model = load_pretrained("AutoModelForCausalLM", model, dtype=dtype).to(device)
+        self._max_new_tokens = max_new_tokens
 
     def __call__(self, messages: list[dict[str, str]]) -> str:
-        return self._generate(messages)[0]["generated_text"][-1]["content"]
+        prompt = self._tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+        ids = self._model.generate(
+            **prompt.to(self._model.device), max_new_tokens=self._max_new_tokens, do_sample=False
+        )
+        return self._tokenizer.decode(ids[0, prompt["input_ids"].shape[1] :], skip_special_tokens=True)

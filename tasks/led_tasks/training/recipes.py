@@ -18,7 +18,7 @@ from led_tasks.training.starting import (
     shard_features,
 )
 
-# Chosen on the held-out houses: it keeps most exact hits, and gives up far misses.
+# On the held-out houses this keeps nearly all exact hits, and has fewer far misses than the likeliest node.
 HEDGED = Decoding(exact=1.0, near=0.5, per_metre=0.05)
 
 
@@ -57,7 +57,9 @@ def _matching(epochs: int, goal_epochs: int) -> Settings:
 RECIPES = {
     "quick": Recipe(matcher(), _matching(epochs=5, goal_epochs=2), decoding=HEDGED),
     "best": Recipe(
-        matcher(text_layers=6, members=("words", "captions") * 3), _matching(epochs=6, goal_epochs=2), decoding=HEDGED
+        matcher(members=("captions", "words", "captions", "words", "captions")),
+        _matching(epochs=5, goal_epochs=2),
+        decoding=Decoding(exact=1.0, near=1.0, per_metre=0.05),
     ),
     "led-bert-compact": Recipe(
         ledbert("compact", node_features),
