@@ -19,7 +19,7 @@ lint: .venv/dev.stamp
 demo-checkpoint: .venv/core.stamp
 	$(BIN)/led train demo --data builtin --out runs/demo --overwrite
 	cp runs/demo/config.json runs/demo/model.safetensors runs/demo/tokenizer.json agents/led_agents/demo/
-	$(BIN)/led replay --data builtin --episode 20034 --locator demo --out docs/replay.gif
+	$(BIN)/led replay --data builtin --episode 20031 --locator demo --out docs/replay.gif
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
