@@ -1,6 +1,7 @@
 """Models from the Hugging Face hub, or from a folder."""
 
 import hashlib
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from led_env import InputError
@@ -18,8 +19,10 @@ def load_pretrained(auto_class: str, name: str, **keywords: Any) -> Any:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    # At the top level, Transformers 5.17 asks for torchvision, though it has processors that use Pillow.
+    home = import_module("transformers.models.auto.image_processing_auto") if "Image" in auto_class else transformers
     try:
-        return getattr(transformers, auto_class).from_pretrained(name, **keywords)
+        return getattr(home, auto_class).from_pretrained(name, **keywords)
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"cannot load {name!r}: {cause} Check the name and the network, or give a folder") from None
