@@ -15,14 +15,16 @@ from led_tasks.cli import main
 from samples import write_bert, write_data
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run in several processes
-REAL_DATA = os.environ.pop("LED_DATA", None)
-os.environ.pop("LED_TRACEBACK", None)
+REAL_DATA = os.environ.get("LED_DATA")
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
+def own_environment(tmp_path_factory):
+    # Not on import, or pytest's worker processes would never see LED_DATA.
+    for name in ("LED_DATA", "LED_TRACEBACK"):
+        os.environ.pop(name, None)
     os.environ["LED_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
