@@ -55,7 +55,7 @@ def test_a_stopping_rule_trades_rounds_for_error():
 def test_asking_well_halves_the_error(target):
     env, demo = (LiveEnv(houses="builtin-62", starts="random", max_rounds=3, target=target), load_locator("demo"))
     fixed, active = (
-        summarize(play_live(asker, env, 40, 0)[0].results) for asker in (demo, ActiveLocator(demo, target))
+        summarize(play_live(asker, env, 200, 0)[0].results) for asker in (demo, ActiveLocator(demo, target))
     )
     assert active["le"] < fixed["le"] / 2 and active["rounds"] < 3
 
