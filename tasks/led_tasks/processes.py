@@ -1,5 +1,6 @@
 """Sharing work among the processes that `torchrun` or `accelerate launch` started. One process needs no torch."""
 
+import atexit
 import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -14,10 +15,15 @@ def join(device: str | None = None) -> tuple[int, int]:
     """Connect to the other processes and take this one's GPU. Returns its rank, and how many there are."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         return 0, 1
-    import torch
+    # Imported later, as AdamW does, this would keep the group in its default arguments, so that it never closed.
+    import torch.distributed.nn
     from accelerate import PartialState
 
+    connected = torch.distributed.is_initialized()
     state = PartialState(cpu=device == "cpu" or not torch.cuda.is_available())
+    if not connected:
+        # A thread of the group that outlives the interpreter aborts the process, after its work is done.
+        atexit.register(state.destroy_process_group)
     return state.process_index, state.num_processes
 
 
