@@ -1,5 +1,6 @@
 """Reading JSON into typed records, and writing files so that none is ever left half done."""
 
+import errno
 import json
 import os
 import shutil
@@ -47,12 +48,21 @@ def check_version(where: object, found: int, newest: int) -> None:
         raise InputError(f"{where}: format version {found} is newer than {newest}; upgrade led-env")
 
 
+def require_writable(path: PathLike) -> None:
+    """Refuse a path at which no file can be written. Folders that are missing will be made."""
+    path = Path(path).absolute()
+    folder = next(parent for parent in path.parents if parent.exists())
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; name a file")
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise OSError(errno.EACCES, f"{folder} is no folder that you may write in; choose another", str(path))
+
+
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` only if the block succeeds."""
     path = Path(path).resolve()
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder; name a file")
+    require_writable(path)
     # A folder of its own lets the file keep its name, from which libraries infer the format.
     scratch = path.with_name(f".partial-{os.urandom(6).hex()}") / path.name
     try:

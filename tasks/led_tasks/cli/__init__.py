@@ -5,35 +5,26 @@ import sys
 import traceback
 import warnings
 
-import typer
+import click
 
 from led_tasks.cli import bench, data, evaluate, live, replay, train
 
-app = typer.Typer(
-    name="led",
+led = click.Group(
+    "led",
+    [
+        *(replay.demo, evaluate.evaluate, evaluate.score, replay.replay, train.train),
+        *(live.live, live.play, live.observer, bench.bench, data.group),
+    ],
     help="Localization via Embodied Dialog: evaluate, replay and train Locators.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    context_settings={"show_default": True, "max_content_width": 120},
 )
-app.command()(replay.demo)
-app.command("eval")(evaluate.evaluate)
-app.command()(evaluate.score)
-app.command()(replay.replay)
-app.command()(train.train)
-app.command()(live.live)
-app.command()(live.play)
-app.command()(live.observer)
-app.command()(bench.bench)
-app.add_typer(data.app, name="data")
 
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
-        app(prog_name="led")
+        led(prog_name="led")
     except Exception as error:
         if os.environ.get("LED_TRACEBACK"):
             raise

@@ -3,32 +3,27 @@
 import math
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
+from click import FloatRange, IntRange, argument, option
 
 from led_tasks.cli import options
 
-app = typer.Typer(help="Get data into place, and see what is there.", no_args_is_help=True, rich_markup_mode=None)
-importing = typer.Typer(help="Convert published checkpoints and features.", no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(importing, name="import")
-Folder = Annotated[Path, Option("--data", envvar="LED_DATA", help="The data folder.")]
+group = click.Group("data", help="Get data into place, and see what is there.")
+importing = click.Group("import", help="Convert published checkpoints and features.")
+group.add_command(importing)
 
 
-@app.command()
-def download(
-    items: Annotated[
-        list[str] | None,
-        Argument(help="Any of graphs, way, captions, objects, rooms, r2r, reverie and floorplans. [default: all]"),
-    ] = None,
-    data: Folder = Path("data"),
-    accept_terms: Annotated[
-        bool, Option("--accept-terms", help="Accept Matterport's terms without being asked.")
-    ] = False,
-    mirror: Annotated[str | None, Option(metavar="URL", help="Fetch the same files from under this address.")] = None,
-) -> None:
-    """Fetch the graphs, dialogs and captions from their official sources."""
+@group.command()
+@argument("items", nargs=-1)
+@option("--data", type=Path, default="data", envvar="LED_DATA", help="The data folder.")
+@option("--accept-terms", is_flag=True, help="Accept Matterport's terms without being asked.")
+@option("--mirror", metavar="URL", help="Fetch the same files from under this address.")
+def download(items: tuple[str, ...], data: Path, accept_terms: bool, mirror: str | None) -> None:
+    """Fetch the graphs, dialogs and captions from their official sources.
+
+    ITEMS are any of graphs, way, captions, objects, rooms, r2r, reverie and floorplans. The default is all.
+    """
     from led_env import InputError
     from led_tasks.console import note
     from led_tasks.data.catalogue import TERMS, chosen_items
@@ -36,40 +31,51 @@ def download(
 
     if str(data) == "builtin":
         raise InputError("the built-in houses need no download; give --data a folder")
-    wanted = chosen_items(items or [])
+    wanted = chosen_items(items)
     note(TERMS)
-    if not (accept_terms or (sys.stdin.isatty() and typer.confirm("Do you accept these terms?", err=True))):
+    if not (accept_terms or (sys.stdin.isatty() and click.confirm("Do you accept these terms?", err=True))):
         raise InputError("nothing was fetched; read Matterport's terms, and accept them with --accept-terms")
     fetch(wanted, data.expanduser(), mirror)
     note(f"next: led data check --data {data}")
 
 
-@app.command()
-def check(data: options.Data = "builtin", json: options.Json = False) -> None:
+@group.command()
+@options.data
+@options.as_json
+def check(data: str, as_json: bool) -> None:
     """List what is there, what is wrong, which commands can run, and the next step."""
     from led_tasks.data.check import describe, survey
 
     found = survey(data)
-    options.show(found, describe(found), json)
+    options.show(found, describe(found), as_json)
     if any(item["problems"] for item in found["items"].values()):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
-@app.command()
+@group.command()
+@options.out
+@option("--model", default="google/siglip-base-patch16-224", help="A Hugging Face image model, or a DETR for regions.")
+@options.data
+@options.houses
+@options.skyboxes
+@options.meshes
+@option("--camera", help="Your own, my_module:MyCamera.")
+@option("--width", type=IntRange(min=32), default=640, help="Of each view, in pixels.")
+@option("--height", type=IntRange(min=32), default=480, help="Of each view, in pixels.")
+@option("--vfov", type=FloatRange(1, 170), default=60, help="The vertical field of view, in degrees.")
+@options.device
 def extract(
-    out: options.Out,
-    model: Annotated[
-        str, Option(help="A Hugging Face image model, or a DETR for regions.")
-    ] = "google/siglip-base-patch16-224",
-    data: options.Data = "builtin",
-    houses: options.Houses = None,
-    skyboxes: options.Skyboxes = None,
-    meshes: options.Meshes = None,
-    camera: Annotated[str | None, Option(help="Your own, my_module:MyCamera.")] = None,
-    width: Annotated[int, Option(min=32, help="Of each view, in pixels.")] = 640,
-    height: Annotated[int, Option(min=32)] = 480,
-    vfov: Annotated[float, Option(min=1, max=170, help="The vertical field of view, in degrees.")] = 60,
-    device: options.Device = None,
+    out: Path,
+    model: str,
+    data: str,
+    houses: list[str] | None,
+    skyboxes: Path | None,
+    meshes: Path | None,
+    camera: str | None,
+    width: int,
+    height: int,
+    vfov: float,
+    device: str | None,
 ) -> None:
     """Make a feature store from pictures of every node. It resumes where it stopped."""
     from led_agents.importing import import_object
@@ -82,16 +88,15 @@ def extract(
         raise InputError("say where pictures come from, with one of --skyboxes, --meshes and --camera")
     lens = {"width": width, "height": height, "vfov": math.radians(vfov)}
     chosen = import_object(camera)() if camera else options.camera(skyboxes, meshes, **lens)
-    store = extract_features(Houses.select(open_source(data), options.house_ids(houses)), chosen, model, out, device)
+    store = extract_features(Houses.select(open_source(data), houses), chosen, model, out, device)
     note(f"{out} holds {store.kind}")
 
 
 @importing.command()
-def checkpoint(
-    file: Annotated[Path, Argument(help="A ViLBERT or VLN-BERT file.")],
-    out: options.Out,
-    config: Annotated[Path | None, Option(help="Its JSON config, if it is not the published size.")] = None,
-) -> None:
+@argument("file", type=Path)
+@options.out
+@option("--config", type=Path, help="Its JSON config, if it is not the published size.")
+def checkpoint(file: Path, out: Path, config: Path | None) -> None:
     """Convert ViLBERT's or VLN-BERT's weights to a checkpoint folder."""
     from led_tasks.console import note
     from led_tasks.data.importing import import_checkpoint
@@ -100,14 +105,14 @@ def checkpoint(
 
 
 @importing.command()
-def features(
-    file: Annotated[Path, Argument(help="The region LMDB or TSV, the 36-view TSV, or the HDF5 views.")],
-    out: options.Out,
-    name: Annotated[
-        str | None, Option(help="The model that made them. For views, the default is the file's name.")
-    ] = None,
-) -> None:
-    """Convert published image features to a feature store. Import each shard into the same folder."""
+@argument("file", type=Path)
+@options.out
+@option("--name", help="The model that made them. For views, the default is the file's name.")
+def features(file: Path, out: Path, name: str | None) -> None:
+    """Convert published image features to a feature store.
+
+    FILE is the region LMDB or TSV, the 36-view TSV, or the HDF5 views. Import each shard into the same folder.
+    """
     from led_tasks.console import note
     from led_tasks.data.importing import import_features
 

@@ -1,33 +1,56 @@
 """Options that several commands share."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+import click
+from click import option
 
-Data = Annotated[
-    str,
-    Option(
-        "--data", envvar="LED_DATA", metavar="FOLDER", help="The data folder, or 'builtin' for the generated houses."
-    ),
-]
-SPLIT_HELP = "train, valSeen, valUnseen, test, or an episode file."
-Split = Annotated[str, Option("--split", metavar="SPLIT", help=SPLIT_HELP)]
-Houses = Annotated[list[str] | None, Option("--houses", metavar="IDS", help="Only these houses, separated by commas.")]
 LOCATOR_HELP = "random, center, demo, a checkpoint folder, or my_module:MyLocator."
-Locator = Annotated[str, Option("--locator", metavar="LOCATOR", help=LOCATOR_HELP)]
-Features = Annotated[Path | None, Option("--features", help="A store of image features.")]
-Device = Annotated[str | None, Option("--device", help="cpu or cuda. The default is cuda if there is one.")]
-Seed = Annotated[int, Option("--seed", min=0, help="Fixes every random choice.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Skyboxes = Annotated[Path | None, Option("--skyboxes", help="Holds <house>/matterport_skybox_images/.")]
-Meshes = Annotated[Path | None, Option("--meshes", help="Holds <house>/<house>.glb.")]
-Out = Annotated[Path, Option("--out", help="The folder to write.")]
+SPLIT_HELP = "train, valSeen, valUnseen, test, or an episode file."
+COUNT = click.IntRange(min=1)
 
 
-def house_ids(given: list[str] | None) -> list[str] | None:
-    return [name.strip() for names in given for name in names.split(",")] if given else None
+def _house_ids(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    return [name.strip() for names in given for name in names.split(",")] or None
+
+
+def _writable(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    from led_env.files import require_writable
+
+    if path:
+        require_writable(path)
+    return path
+
+
+def split(default: str = "valUnseen") -> Callable:
+    return option("--split", default=default, metavar="SPLIT", help=SPLIT_HELP)
+
+
+def output(name: str, help: str) -> Callable:
+    """A file to write. It is checked before the work, which a bad path would otherwise waste."""
+    return option(name, type=Path, metavar="FILE", callback=_writable, help=help)
+
+
+data = option(
+    "--data",
+    default="builtin",
+    envvar="LED_DATA",
+    metavar="FOLDER",
+    help="The data folder, or 'builtin' for the generated houses.",
+)
+houses = option(
+    "--houses", multiple=True, metavar="IDS", callback=_house_ids, help="Only these houses, separated by commas."
+)
+features = option("--features", type=Path, help="A store of image features.")
+device = option("--device", help="cpu or cuda. The default is cuda if there is one.")
+seed = option("--seed", type=click.IntRange(min=0), default=0, help="Fixes every random choice.")
+as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+skyboxes = option("--skyboxes", type=Path, help="Holds <house>/matterport_skybox_images/.")
+meshes = option("--meshes", type=Path, help="Holds <house>/<house>.glb.")
+out = option("--out", type=Path, required=True, help="The folder to write.")
 
 
 def camera(skyboxes: Path | None, meshes: Path | None, **lens: Any) -> Any:

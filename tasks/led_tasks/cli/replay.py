@@ -1,24 +1,34 @@
 """`led replay` and `led demo`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+from click import command, option
 
 from led_tasks.cli import options
 
 
+@command()
+@option("--episode", required=True, metavar="ID", help="The episode's id.")
+@options.data
+@options.split()
+@option("--locator", help=f"Show its guess after each round: {options.LOCATOR_HELP}")
+@options.output("--out", "Write a .html, .gif or .png file.")
+@options.skyboxes
+@options.meshes
+@options.features
+@options.device
+@options.seed
 def replay(
-    episode: Annotated[str, Option(metavar="ID", help="The episode's id.")],
-    data: options.Data = "builtin",
-    split: options.Split = "valUnseen",
-    locator: Annotated[str | None, Option(help=f"Show its guess after each round: {options.LOCATOR_HELP}")] = None,
-    out: Annotated[Path | None, Option(help="Write a .html, .gif or .png file.")] = None,
-    skyboxes: options.Skyboxes = None,
-    meshes: options.Meshes = None,
-    features: options.Features = None,
-    device: options.Device = None,
-    seed: options.Seed = 0,
+    episode: str,
+    data: str,
+    split: str,
+    locator: str | None,
+    out: Path | None,
+    skyboxes: Path | None,
+    meshes: Path | None,
+    features: Path | None,
+    device: str | None,
+    seed: int,
 ) -> None:
     """Replay an episode round by round, in the terminal or to a file."""
     from led_agents import load_locator
@@ -39,7 +49,10 @@ def replay(
         print(narrate(title, scenes))
 
 
-def demo(seed: options.Seed = 0, json: options.Json = False) -> None:
+@command()
+@options.seed
+@options.as_json
+def demo(seed: int, as_json: bool) -> None:
     """Watch a tiny LED-Bert find the Observer in generated houses. Needs no data and no network."""
     from random import Random
 
@@ -57,4 +70,4 @@ def demo(seed: options.Seed = 0, json: options.Json = False) -> None:
     figures = compare(locators, [split], early=False, known_floor=False, extras=Extras())
     figures["differences"].clear()
     caution = "These houses and dialogs are generated, and easier than WAY's. For the real ones: led data download"
-    options.show(figures, "\n\n".join([*shown, describe(figures), caution]), json)
+    options.show(figures, "\n\n".join([*shown, describe(figures), caution]), as_json)
