@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Protocol, overload
+from typing import Any, Protocol, TypeVar, overload
 
 from led_env.episode import Episode, read_episodes
 from led_env.errors import InputError
@@ -80,6 +80,12 @@ class Houses(Sequence[House]):
             raise InputError(f"{source.name} has no house {house_id!r}; its houses are such as {min(known)!r}")
         return cls(source, ids)
 
+    def subset(self, ids: Iterable[str]) -> Houses:
+        """Some of these houses. One that either has read is not read again."""
+        some = Houses(self.source, ids)
+        some.by_id = self.by_id
+        return some
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -94,6 +100,22 @@ class Houses(Sequence[House]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Houses, (self.source, self.ids)
+
+
+class InHouse(Protocol):
+    @property
+    def house_id(self) -> str: ...
+
+
+Placed = TypeVar("Placed", bound=InHouse)
+
+
+def by_house(items: Iterable[Placed]) -> dict[str, list[Placed]]:
+    """Episodes, routes or results, grouped in the order of their houses' ids."""
+    groups: dict[str, list[Placed]] = {}
+    for item in items:
+        groups.setdefault(item.house_id, []).append(item)
+    return dict(sorted(groups.items()))
 
 
 @dataclass(frozen=True)
@@ -134,10 +156,7 @@ class Split:
         return house
 
     def by_house(self) -> dict[str, list[Episode]]:
-        groups: dict[str, list[Episode]] = {house_id: [] for house_id in self.houses.ids}
-        for episode in self.episodes:
-            groups[episode.house_id].append(episode)
-        return {house_id: episodes for house_id, episodes in groups.items() if episodes}
+        return by_house(self.episodes)
 
     def require_labels(self, purpose: str) -> None:
         for episode in self.episodes:

@@ -86,6 +86,9 @@ class House:
             raise InputError(
                 f"house {self.id}: the position of {self.viewpoint_ids[node]} is not finite; give it in metres"
             )
+        if self.rotations is not None:
+            for node in np.flatnonzero(~np.isfinite(self.rotations).all(axis=(1, 2))).tolist():
+                raise InputError(f"house {self.id}: the rotation of {self.viewpoint_ids[node]} is not finite; mend it")
         reached = set(outward(self.neighbours))
         if len(reached) < len(self):
             apart = self.viewpoint_ids[min(set(range(len(self))) - reached)]

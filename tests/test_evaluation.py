@@ -3,8 +3,10 @@ import json
 import numpy as np
 import pytest
 
+from led_agents import load_locator
 from led_env import load_split
 from led_tasks.evaluation.metrics import METRICS, Result, calibration_error, paired_bootstrap, summarize
+from led_tasks.evaluation.playing import evaluate
 from led_tasks.evaluation.tables import render
 
 
@@ -104,6 +106,32 @@ def test_a_known_floor_is_labelled_and_kept_to(led, data, tmp_path):
     for episode in split.episodes:
         house = split.house_of(episode)
         assert house.floors[house.node(guesses[episode.id]["viewpoint"])] == house.floors[house.node(episode.answer)]
+
+
+def test_a_known_floor_leaves_no_belief_elsewhere(data):
+    split = load_split(data)
+    done = evaluate(load_locator("demo"), split, known_floor=True, keep_beliefs=True)
+    assert any(house.floors.any() for house in split.houses)
+    for episode, (result, belief) in zip(split.episodes, done.outcomes(), strict=True):
+        house = split.house_of(episode)
+        assert belief[house.floors == house.floors[house.node(episode.answer)]].sum() == pytest.approx(1)
+        assert result.confidence == pytest.approx(belief.max())
+
+
+@pytest.mark.parametrize("options", [("--locator", "random"), ("--locator", "demo", "--stop-within", 5)])
+def test_a_reports_replays_end_at_the_guess_that_was_scored(led, data, tmp_path, options):
+    figures = led.json("eval", "--data", data, *options, "--report", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    episodes = json.JSONDecoder().raw_decode(page, page.index('{"houses":'))[0]["episodes"]
+    assert np.mean([len(episode["rounds"]) for episode in episodes]) == pytest.approx(figures["rounds"])
+    assert all(episode["rounds"][-1]["error"] == pytest.approx(episode["error"]) for episode in episodes)
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(led, tmp_path):
+    (tmp_path / "file").touch()
+    command = ("eval", "--locator", "never-loaded", "--results")
+    assert "is a folder" in led.refuses(*command, tmp_path)
+    assert "no folder that you may write in" in led.refuses(*command, tmp_path / "file/results.jsonl")
 
 
 def test_rounds_and_stopping(led, data, tmp_path):

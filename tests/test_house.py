@@ -83,6 +83,7 @@ def _cut_in_two(graph):
     ("change", "cause"),
     [
         (lambda graph: graph[2]["pose"].__setitem__(3, float("nan")), "not finite"),
+        (lambda graph: graph[2]["pose"].__setitem__(0, float("nan")), "rotation of"),
         (lambda graph: graph[2].update(image_id=graph[1]["image_id"]), "listed twice"),
         (lambda graph: graph[2].update(unobstructed=[True]), "flags"),
         (lambda graph: graph[2].update(pose=[1, 2]), r"\$\[2\].pose"),

@@ -30,3 +30,9 @@ class Decoding(msgspec.Struct, frozen=True):
 def softmax(scores: np.ndarray) -> np.ndarray:
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def among(probabilities: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """The probabilities, given that the answer is an `allowed` node; even, if they rule all of those out."""
+    kept = (probabilities + 1e-300) * allowed
+    return kept / kept.sum(axis=-1, keepdims=True)

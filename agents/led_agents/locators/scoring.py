@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from led_agents.locators.decoding import Decoding, softmax
+from led_agents.locators.decoding import Decoding, among, softmax
 from led_env import Dialog, House, InputError
 
 Observation = dict[str, Any]
@@ -55,8 +55,7 @@ class ScoringLocator:
 
     def choose(self, probabilities: np.ndarray, allowed: np.ndarray, house: House) -> NDArray[np.int64]:
         """A node for each row of `probabilities`, from those `allowed`."""
-        kept = (probabilities + 1e-300) * allowed
-        gains = self.decoding.gains(kept / kept.sum(axis=-1, keepdims=True), house)
+        gains = self.decoding.gains(among(probabilities, allowed), house)
         return np.where(allowed, gains, -np.inf).argmax(axis=-1)
 
     def act(self, obs: Observation, house: House) -> int | str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from led_agents.locators.decoding import among
 from led_agents.locators.scoring import Observation, ScoringLocator
 from led_env import Dialog, House
 
@@ -24,6 +25,7 @@ class StopWhenSure(ScoringLocator):
         return self.scorer.probabilities_batch(dialogs, house)
 
     def act(self, obs: Observation, house: House) -> int:
-        mask, belief = obs["action_mask"], self.probabilities(obs["dialog"], house)
+        mask = obs["action_mask"]
+        belief = among(self.probabilities(obs["dialog"], house), mask[: len(house)])
         guess = int(self.scorer.choose(belief[None], mask[None, : len(house)], house)[0])
         return len(mask) - 1 if mask[-1] and house.distances[guess] @ belief > self.metres else guess

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,7 @@ def survey(data: str) -> dict[str, Any]:
 def _against_graphs(name: str, folder: Folder, houses: Houses) -> list[Callable[[], object]]:
     def check_split(split: str) -> None:
         loaded = load_split(folder.path, split)
-        loaded.houses.by_id = houses.by_id
+        loaded = replace(loaded, houses=houses.subset(loaded.houses.ids))
         for episode in loaded.episodes:
             loaded.house_of(episode)
 

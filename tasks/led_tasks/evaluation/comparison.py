@@ -18,7 +18,7 @@ from led_tasks.evaluation import tables
 from led_tasks.evaluation.metrics import Result, paired_bootstrap, summarize
 from led_tasks.evaluation.playing import evaluate, evaluate_rounds
 from led_tasks.evaluation.predictions import write_predictions
-from led_tasks.evaluation.rounds import by_round, plot_stopping, stopping_curves
+from led_tasks.evaluation.rounds import Rounds, by_round, plot_stopping, stopping_curves
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def compare(
         played: dict[str, list[Result]] = {}
         for label, locator in locators.items():
             started = time.perf_counter()
-            done = evaluate(locator, split, early=early, known_floor=known_floor)
+            done = evaluate(locator, split, early=early, known_floor=known_floor, keep_beliefs=bool(extras.report))
             row = {
                 "data": split.data,
                 "split": name,
@@ -73,7 +73,13 @@ def compare(
                 "counts": dict(done.counts),
                 "seconds": time.perf_counter() - started,
             } | summarize(done.results)
-            rows.append(row | _extras(extras, locator, split, done.results, row, known_floor))
+            _write_results(extras, done.results)
+            if extras.per_round or extras.stopping_plot or extras.report:
+                rounds = evaluate_rounds(
+                    locator, split, None if early else done, known_floor=known_floor, keep_beliefs=bool(extras.report)
+                )
+                row |= _from_rounds(extras, split, done.results, rounds, row)
+            rows.append(row)
             if played and row["labelled"]:
                 baseline, results = next(iter(played.items()))
                 differences.append(
@@ -83,17 +89,18 @@ def compare(
     return {"rows": rows, "differences": differences}
 
 
-def _extras(
-    extras: Extras, locator: Any, split: Split, results: list[Result], row: dict[str, Any], known_floor: bool
-) -> dict[str, Any]:
-    writing = is_main_process()
-    if extras.results and writing:
+def _write_results(extras: Extras, results: list[Result]) -> None:
+    if extras.results and is_main_process():
         write_text(extras.results, "".join(json.dumps(msgspec.to_builtins(result)) + "\n" for result in results))
-    if extras.predictions and writing:
+    if extras.predictions and is_main_process():
         write_predictions(extras.predictions, results)
-    if not (extras.per_round or extras.stopping_plot or extras.report):
-        return {}
-    rounds = evaluate_rounds(locator, split, known_floor=known_floor, keep_beliefs=bool(extras.report))
+
+
+def _from_rounds(
+    extras: Extras, split: Split, results: list[Result], rounds: Rounds, row: dict[str, Any]
+) -> dict[str, Any]:
+    """Write the plot and the report, and return the figures to add to `row`."""
+    writing = is_main_process()
     added: dict[str, Any] = {"per_round": by_round(rounds)} if extras.per_round else {}
     if extras.stopping_plot:
         added["stopping"] = stopping_curves(rounds)
@@ -119,8 +126,7 @@ def describe(figures: Mapping[str, Sequence[Mapping[str, Any]]], format: str = "
     found = [main, *([tables.differences_table(figures["differences"])] if figures["differences"] else [])]
     for row in rows:
         if "per_round" in row:
-            after = {str(stage["round"]): stage for stage in row["per_round"]}
-            found.append(tables.metrics_table(f"After round ({row['locator']}, {row['split']})", after))
+            found.append(tables.rounds_table(f"After round ({row['locator']}, {row['split']})", row["per_round"]))
 
     def lines(texts: Sequence[str]) -> str:
         return "\n".join({"text": "", "markdown": "- ", "latex": "% "}[format] + printable(text) for text in texts)

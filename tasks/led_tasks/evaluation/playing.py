@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from led_agents.locators.decoding import among
 from led_agents.locators.scoring import as_locator, beliefs, only_scores
 from led_env import Episode, House, InputError, Split
 from led_env.envs.replay import OneShotEnv, ReplayEnv
@@ -25,6 +27,9 @@ class Evaluation:
     results: list[Result] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     beliefs: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def outcomes(self) -> list[tuple[Result, np.ndarray | None]]:
+        return [(result, self.beliefs.get(result.episode_id)) for result in self.results]
 
 
 def evaluate(
@@ -67,17 +72,25 @@ def evaluate(
     return whole
 
 
-def evaluate_rounds(locator: Any, split: Split, **options: Any) -> dict[str, list[tuple[Result, np.ndarray | None]]]:
-    """For each episode, the result and belief after each round, measured to where the Observer then stood."""
-    stages = {episode.id: episode.rounds() for episode in split.episodes}
+def evaluate_rounds(
+    locator: Any, split: Split, whole: Evaluation | None = None, **options: Any
+) -> dict[str, list[tuple[Result, np.ndarray | None]]]:
+    """For each episode, the result and belief after each round, measured to where the Observer then stood.
+
+    `whole` is the evaluation of the whole dialogs, if that has been made already.
+    """
+    whole = whole or evaluate(locator, split, **options)
+    stages = [episode.rounds()[:-1] for episode in split.episodes]
     numbered = [
         msgspec.structs.replace(stage, id=f"{stage.id}, round {number}")
-        for rounds in stages.values()
+        for rounds in stages
         for number, stage in enumerate(rounds, start=1)
     ]
-    done = evaluate(locator, replace(split, episodes=numbered), **options)
-    outcomes = iter([(result, done.beliefs.get(result.episode_id)) for result in done.results])
-    return {episode_id: [next(outcomes) for _ in rounds] for episode_id, rounds in stages.items()}
+    earlier = iter(evaluate(locator, replace(split, episodes=numbered), **options).outcomes() if numbered else ())
+    return {
+        result.episode_id: [*islice(earlier, len(rounds)), (result, belief)]
+        for rounds, (result, belief) in zip(stages, whole.outcomes(), strict=True)
+    }
 
 
 def nodes_needed(houses: Sequence[House]) -> int:
@@ -133,8 +146,11 @@ def _guess_together(locator: Any, seat: _Seat, episodes: Sequence[Episode]) -> t
         chances = beliefs(locator, batch["dialog"], seat.house)
     except InputError as error:
         raise InputError(f"episodes {episodes[0].id} to {episodes[-1].id}: {error}") from error
+    allowed = batch["action_mask"][:, : len(seat.house)]
+    if seat.known_floor and chances is not None:
+        chances = among(chances, allowed)
     if only_scores(locator):
-        return locator.choose(chances, batch["action_mask"][:, : len(seat.house)], seat.house), chances
+        return locator.choose(chances, allowed, seat.house), chances
     if not hasattr(locator, "act_batch"):
         return None, chances
     actions = locator.act_batch(batch, seat.env.houses)

@@ -38,6 +38,10 @@ def metrics_table(corner: str, rows: Mapping[str, Figures]) -> list[Row]:
     return [[corner, "Episodes", *map(heading, METRICS)], *body]
 
 
+def rounds_table(corner: str, stages: Sequence[Figures]) -> list[Row]:
+    return metrics_table(corner, {str(stage["round"]): stage for stage in stages})
+
+
 def table_1(rows: Sequence[Figures]) -> list[Row]:
     """The paper's layout: a row for each Locator, and three metrics for each split."""
     found = {(row["locator"], row["split"]): row for row in rows}

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader
 from PIL import Image
 
 from led_env import House, Split
+from led_env.dataset import by_house
 from led_env.files import write_text
 from led_env.floors import stairs
 from led_env.pictures.panels import arrange, backdrop
@@ -33,18 +34,19 @@ def write_report(
     path: Path, split: Split, results: Sequence[Result], rounds: Rounds, figures: Mapping[str, Any]
 ) -> None:
     episodes = []
-    by_house: dict[str, list[Result]] = {}
     for result in sorted(results, key=lambda result: -(result.error_m or 0)):
         episode = split.episodes[split.number(result.episode_id)]
-        scenes = with_guesses(split.house_of(episode), episode, rounds[episode.id])
+        *earlier, (_, belief) = rounds[episode.id][: max(result.rounds, 1)]
+        scenes = with_guesses(split.house_of(episode), episode, [*earlier, (result, belief)])
         number = split.houses.numbers[episode.house_id]
         episodes.append(_episode(episode.id, number, scenes, [None] * len(scenes)) | {"error": result.error_m})
-        by_house.setdefault(episode.house_id, []).append(result)
     errors = per_episode(results)["le"]
     named = {
         "Metrics": tables.metrics_table("Locator", {figures["locator"]: figures}),
-        "By house": tables.metrics_table("House", {name: summarize(found) for name, found in sorted(by_house.items())}),
-        "By round": tables.metrics_table("After round", {str(stage["round"]): stage for stage in by_round(rounds)}),
+        "By house": tables.metrics_table(
+            "House", {name: summarize(found) for name, found in by_house(results).items()}
+        ),
+        "By round": tables.rounds_table("After round", by_round(rounds)),
     }
     report = {
         "notes": [

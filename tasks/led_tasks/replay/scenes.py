@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from led_env import Episode, House, Split
-from led_env.dataset import Houses
 from led_env.pictures.scene import Scene
 from led_env.pictures.terminal import draw_text
 from led_env.text import printable, transcript
@@ -19,14 +18,15 @@ def scenes_of(split: Split, episode: Episode, locator: Any = None) -> list[Scene
     house = split.house_of(episode)
     if locator is None:
         return [Scene.of(house, stage) for stage in episode.rounds()]
-    alone = replace(split, episodes=[episode], houses=Houses(split.houses.source, [house.id]))
+    alone = replace(split, episodes=[episode], houses=split.houses.subset([house.id]))
     return with_guesses(house, episode, evaluate_rounds(locator, alone, keep_beliefs=True)[episode.id])
 
 
 def with_guesses(house: House, episode: Episode, outcomes: Sequence[tuple[Result, np.ndarray | None]]) -> list[Scene]:
+    """A scene for each outcome: an early guess leaves the last rounds unheard."""
     return [
         Scene.of(house, stage, belief, None if result.viewpoint_id is None else house.node(result.viewpoint_id))
-        for stage, (result, belief) in zip(episode.rounds(), outcomes, strict=True)
+        for stage, (result, belief) in zip(episode.rounds(), outcomes, strict=False)
     ]
 
 

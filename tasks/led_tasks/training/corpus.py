@@ -13,7 +13,6 @@ from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs, houses_kept
 from led_agents.tokens import DialogTokenizer
 from led_env import Episode, Split
-from led_env.dataset import Houses
 from led_env.folder import Folder
 from led_tasks.training.routes import Route, read_routes
 
@@ -48,8 +47,7 @@ class Corpus:
         if not isinstance(source, Folder):
             return []
         ids = [house_id for house_id in self.split.houses.ids if (house_id in self.held_houses) == held_out]
-        houses = Houses(source, ids)
-        houses.by_id = self.split.houses.by_id
+        houses = self.split.houses.subset(ids)
         return [
             route
             for name in files
@@ -80,10 +78,3 @@ def house_batches(
         batches += [ordered[part * len(ordered) // count : (part + 1) * len(ordered) // count] for part in range(count)]
     random.shuffle(batches)
     return batches
-
-
-def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
-    groups: dict[str, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups

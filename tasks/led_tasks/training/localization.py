@@ -18,12 +18,13 @@ from led_agents.locators.learned import LearnedLocator, score_all
 from led_agents.networks import Network
 from led_agents.tokens import Tokens
 from led_env import Episode
+from led_env.dataset import by_house
 from led_env.rules import Rules
 from led_tasks.console import progress
 from led_tasks.evaluation.metrics import summarize
 from led_tasks.evaluation.playing import result_of
 from led_tasks.processes import shared_map
-from led_tasks.training.corpus import Corpus, grouped, house_batches
+from led_tasks.training.corpus import Corpus, house_batches
 from led_tasks.training.settings import Settings
 
 EARLIER_ROUND_WEIGHT = 0.5
@@ -61,7 +62,7 @@ class Localization:
     def _examples(self, episodes: Sequence[Episode], teacher: LearnedLocator | None) -> list[list[list[Example]]]:
         """By house, then by episode: its rounds go in one batch, since they share most of the work."""
         houses = []
-        for house_id, group in progress(grouped(episodes, lambda episode: episode.house_id).items(), "preparing"):
+        for house_id, group in progress(by_house(episodes).items(), "preparing"):
             house = self.corpus.split.houses.by_id(house_id)
             stages = [
                 episode.rounds() if self.settings.every_round and episode.walk else [episode] for episode in group

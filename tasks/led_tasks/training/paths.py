@@ -16,8 +16,9 @@ from led_agents.inputs import HouseInputs
 from led_agents.networks.ledbert import LedBert, panoramas
 from led_agents.tokens import DialogTokenizer
 from led_env import House, InputError
+from led_env.dataset import by_house
 from led_tasks.processes import shared_map
-from led_tasks.training.corpus import Corpus, grouped, house_batches
+from led_tasks.training.corpus import Corpus, house_batches
 from led_tasks.training.masking import Pictures, masked_losses, run_pairs, sentences
 from led_tasks.training.routes import R2R, Route
 from led_tasks.training.settings import Settings
@@ -50,7 +51,7 @@ class Paths:
             )
 
     def _batches(self, routes: Sequence[Route], random: Random) -> list[list[Route]]:
-        groups = grouped(routes, lambda route: route.house_id).values()
+        groups = by_house(routes).values()
         return house_batches(groups, self.settings.batch_size, random, lambda route: len(route.path))
 
     def batches(self, epoch: int, random: Random) -> list[list[Route]]:
