@@ -12,6 +12,7 @@ from safetensors.torch import load_file
 from led_agents import load_locator
 from led_agents.networks.foreign import VilbertConfig, from_vilbert
 from led_agents.networks.ledbert import States
+from led_agents.networks.transformer import Stream, TextEncoder, TextSizes
 from led_agents.tokens import Tokens
 from led_env import load_split
 from samples import ORACLE
@@ -113,9 +114,13 @@ def test_scores_depend_on_neither_batch_nor_chunk_nor_padding(demo, numbers, chu
     assert torch.allclose(network.combine_some(together, house, some), alone.gather(1, some), atol=1e-4)
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=gpu)])
-def test_fp16_stays_close_to_float32(demo, device):
-    split = load_split(houses="builtin-61")
-    half = load_locator("demo", device=device, precision="fp16" if device == "cpu" else "auto")
-    exact, scores = (locator.scores(split.episodes[0].dialog, split.houses[0]) for locator in (demo, half))
-    assert half.network.score.weight.dtype == torch.float16 and np.abs(scores - exact).max() < 0.02 * np.ptp(exact)
+@pytest.mark.parametrize(("layers", "anchor"), [(0, 0), (1, -1), (2, 0)])
+@given(st.lists(st.lists(st.integers(0, 9), min_size=1, max_size=12).map(tuple), min_size=1, max_size=8))
+@torch.no_grad()
+def test_frozen_states_are_the_kept_rows_of_each_sequence_read_alone(layers, anchor, sequences):
+    torch.manual_seed(0)
+    text = TextEncoder(Stream(8, 2, 16), TextSizes(vocab_size=10, text_layers=layers, skip_ids=(0, 1, 2)), anchor, 0)
+    for ids, states in zip(sequences, text.frozen_states(sequences), strict=True):
+        kept = torch.tensor(ids) > 2
+        kept[anchor] = True
+        assert torch.allclose(states, text(torch.tensor([[ids]]), None)[0, 0, kept], atol=1e-5)

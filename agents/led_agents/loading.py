@@ -27,8 +27,8 @@ def load_locator(
     """Load "random", "center", "demo", a checkpoint folder, or "my_module:MyLocator".
 
     For checkpoints: `features` is a store of image features; `device` defaults to CUDA if there is
-    one; `precision` is "auto", "fp32", "fp16" or "bf16"; `compile` trades a slow start for speed.
-    `seed` is for "random", and `meshes` for "center".
+    one; `precision` is "auto", "fp32", "fp16", "bf16" or "int8"; `compile` trades a slow start
+    for speed. `seed` is for "random", and `meshes` for "center".
     """
     if name == "random":
         return RandomLocator(seed)
@@ -54,7 +54,5 @@ def load_locator(
             "untrained for this; fine-tune it with `led train led-bert --init`",
             stacklevel=2,
         )
-    if compile:
-        checkpoint.network.compile_hot_path()
     device = pick_device(device)
-    return LearnedLocator(checkpoint, checkpoint.open_features(features, device), device, precision)
+    return LearnedLocator(checkpoint, checkpoint.open_features(features, device), device, precision, compile)

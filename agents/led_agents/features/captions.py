@@ -14,11 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from led_agents.features.regions import FeatureKind, Panorama, Regions, geometry
+from led_agents.int8 import has_int8, use_int8
 from led_agents.pretrained import MINILM, fingerprint, load_pretrained
 from led_agents.tokens import well_formed
 from led_env import House, InputError
@@ -26,7 +28,7 @@ from led_env.files import atomic
 from led_env.scenery import Captions
 
 HASHED = FeatureKind("captions", "hashed-words", 96)
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _BATCH_TOKENS = 1536  # small enough to stay in a CPU's cache
 _KNOWN_TEXTS = 150_000
 
@@ -44,7 +46,7 @@ def caption_kind(model: str = MINILM) -> FeatureKind:
     """The kind of features that `model`, a sentence encoder or "hashed-words", makes."""
     if model == HASHED.model:
         return HASHED
-    encoder = _encoder(model)[0]
+    encoder = _encoder(model, False)[0]
     return FeatureKind("captions", model, encoder.config.hidden_size, fingerprint(encoder))
 
 
@@ -91,15 +93,19 @@ class CaptionFeatures:
 
 
 @cache
-def _encoder(model: str) -> tuple[Any, Any]:
-    return load_pretrained("AutoModel", model, dtype="float32").eval(), load_pretrained("AutoTokenizer", model)
+def _encoder(model: str, int8: bool) -> tuple[Any, Any]:
+    encoder = load_pretrained("AutoModel", model, dtype="float32").eval()
+    if int8:
+        use_int8(encoder)
+    return encoder, load_pretrained("AutoTokenizer", model)
 
 
-def embed(model: str, texts: Sequence[str], device: Any = "cpu") -> np.ndarray:
-    """Mean-pooled unit vectors. Texts of one length go together, so that none is padded."""
-    import torch
+def embed(model: str, texts: Sequence[str], device: Any = "cpu", exact: bool = False) -> np.ndarray:
+    """Mean-pooled unit vectors. Texts of one length go together, so that none is padded.
 
-    encoder, tokenizer = _encoder(model)
+    Unless `exact`, a CPU runs MiniLM in int8. Other models may round worse, and stay in float32.
+    """
+    encoder, tokenizer = _encoder(model, model == MINILM and not exact and has_int8(torch.device(device)))
     encoder.to(device)
     ids = tokenizer(list(map(well_formed, texts)), truncation=True)["input_ids"] if texts else []
     lengths = np.array([len(found) for found in ids])

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from led_agents.checkpoint import Checkpoint
-from led_agents.devices import pick_device, pick_dtype
+from led_agents.devices import for_prediction, pick_device
 from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs, houses_kept
 from led_agents.locators.scoring import ScoringLocator
@@ -30,13 +30,13 @@ class LearnedLocator(ScoringLocator):
         features: FeatureSource | None,
         device: str | torch.device | None = None,
         precision: str = "auto",
+        compile: bool = False,
     ) -> None:
         self.device = pick_device(device)
-        dtype = pick_dtype(precision, self.device, checkpoint.network.half_precision)
-        self.network = checkpoint.network.to(self.device, dtype).eval()
+        self.network = for_prediction(checkpoint.network, self.device, precision, compile)
         self.tokenizer, self.features = checkpoint.tokenizer, features
         self.temperature, self.decoding = checkpoint.temperature, checkpoint.decoding
-        self.description = checkpoint.description
+        self.description = checkpoint.description + ("; in int8" if precision == "int8" else "")
         self.counts = Counter({CUT: 0})
         self._first: ScoringLocator | None = None
         self._encoded = lru_cache(maxsize=houses_kept(features))(self._encode)

@@ -27,6 +27,7 @@ class Network(nn.Module):
     needs_regions: ClassVar[bool] = True
     feature_layers: ClassVar[tuple[str, ...]] = ()  # they start afresh when training goes on with other features
     half_precision: ClassVar[bool] = False  # whether its weights may be cast to 16 bits for prediction
+    int8_layers: ClassVar[tuple[str, ...]] = ()  # the modules whose linear layers may predict in 8 bits
 
     def __init__(self, config: Any) -> None:
         super().__init__()

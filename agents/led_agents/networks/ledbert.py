@@ -7,7 +7,7 @@
 What lies left of the first co-attention runs once a dialog, or once a house.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -116,11 +116,12 @@ class LedBert(Network):
     config: LedBertConfig
     feature_layers = ("regions.features.", "heads.region_output.")
     half_precision = True
+    int8_layers = ("text", "blocks")
 
     def __init__(self, config: LedBertConfig) -> None:
         super().__init__(config)
         stream, dropout = config.encoder or config.text, 0 if config.encoder else config.dropout
-        self.text = TextEncoder(stream, config.text_layers, config.vocab_size, config.max_tokens, dropout)
+        self.text = TextEncoder(stream, config, anchor=0, dropout=dropout)
         self.text.requires_grad_(config.encoder is None)
         self.bridge = Bridge(stream.width, config) if config.encoder else None
         self.regions = RegionEmbedding(config)
@@ -131,6 +132,7 @@ class LedBert(Network):
         self.score = nn.Linear(config.co_width, 1)
         self.heads = PretrainingHeads(config) if config.pretraining_heads else None
         self.chunk_nodes: int | None = None  # None chooses by size and device
+        self._compiled: Callable[[States, States], Tensor] | None = None
         for module in self.modules():
             if isinstance(module, nn.Linear | nn.Embedding):
                 nn.init.normal_(module.weight, std=config.init_std)
@@ -138,17 +140,14 @@ class LedBert(Network):
                 nn.init.zeros_(module.bias)
 
     def encode_dialogs(self, dialogs: Sequence[Tokens]) -> States:
-        skipped = set(self.config.skip_ids)
-        kept = [[at for at, token in enumerate(dialog.ids) if not at or token not in skipped] for dialog in dialogs]
+        kept = [self.text.kept(dialog.ids) for dialog in dialogs]
+        turns, mask = pad([[d.turns[at] for at in found] for d, found in zip(dialogs, kept, strict=True)], self.device)
         if self.bridge:
-            encoded = self.text.frozen_states([dialog.ids for dialog in dialogs])
+            states = pad_sequence(self.text.frozen_states([dialog.ids for dialog in dialogs]), batch_first=True)
         else:
-            ids, mask = pad([dialog.ids for dialog in dialogs], self.device)
-            encoded = list(self.text(*States.of(ids[:, None], mask[:, None]))[:, 0])
-        states = pad_sequence([row[places] for row, places in zip(encoded, kept, strict=True)], batch_first=True)
-        turns, mask = pad(
-            [[d.turns[at] for at in places] for d, places in zip(dialogs, kept, strict=True)], self.device
-        )
+            (ids, spoken), (places, _) = pad([dialog.ids for dialog in dialogs], self.device), pad(kept, self.device)
+            encoded = self.text(*States.of(ids[:, None], spoken[:, None]))[:, 0]
+            states = encoded.take_along_dim(places[..., None], dim=1)
         return States.of(self.narrowed(states[:, None], turns[:, None]), mask[:, None])
 
     def prepare(self, dialogs: Sequence[Tokens]) -> None:
@@ -173,6 +172,8 @@ class LedBert(Network):
             with torch.random.fork_rng(devices, enabled=self.training and start != starts[-1]):
                 if recompute and len(starts) > 1:
                     scores.append(checkpoint(self._scores, dialogs, part, use_reentrant=False))
+                elif self._compiled:
+                    scores.append(self._compiled(dialogs, part).clone())  # a CUDA graph reuses its output's memory
                 else:
                     scores.append(self._scores(dialogs, part))
         return torch.cat(scores, dim=1)
@@ -213,8 +214,10 @@ class LedBert(Network):
         return self.config.projection_rate if parameter.startswith(("bridge.project.", "regions.features.")) else 1.0
 
     def compile_hot_path(self) -> None:
-        for block in self.blocks:
-            block.compile(dynamic=True)
+        # On CUDA this mode also records a graph of each shape that recurs, and replays it in one launch.
+        self._compiled = torch.compile(self._scores, dynamic=True, fullgraph=True, mode="reduce-overhead")
+        if not self.bridge:
+            self.text.compile(dynamic=True, fullgraph=True, mode="reduce-overhead")
 
 
 def with_img(regions: RegionTensors) -> RegionTensors:

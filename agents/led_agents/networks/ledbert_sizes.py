@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from led_agents.networks.base import NetworkConfig
-from led_agents.networks.transformer import Stream
+from led_agents.networks.transformer import Stream, TextSizes
 
 WHOLE_HOUSE_M = 1e6
 
 
-class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
+class LedBertConfig(TextSizes, frozen=True, kw_only=True):
     """The defaults are the paper's network."""
 
     vocab_size: int = 30522
@@ -24,9 +23,8 @@ class LedBertConfig(NetworkConfig, frozen=True, kw_only=True):
     pretraining_heads: bool = False
     num_classes: int = 0  # of the detector; with 0, masked regions predict their features
 
-    # What lets a small network learn on a CPU. The paper has none of these.
+    # What lets a small network learn on a CPU. The paper has none of these, and no `skip_ids`.
     encoder: Stream | None = None  # the first text layers have this size, and are frozen
-    skip_ids: tuple[int, ...] = ()  # tokens left out after those layers
     context_metres: tuple[float, ...] = ()  # see `ledbert.panoramas`
     projection_rate: float = 1.0  # the share of the learning rate for the two input projections
 

@@ -14,9 +14,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from led_agents.inputs import HouseInputs
-from led_agents.networks.base import Network, NetworkConfig
+from led_agents.networks.base import Network
 from led_agents.networks.house_index import NUM_PRIORS, OUTLOOKS, PAIR, HouseIndex, index_house
-from led_agents.networks.transformer import Stream, TextEncoder
+from led_agents.networks.transformer import Stream, TextEncoder, TextSizes
 from led_agents.tokens import Tokens
 
 Member = Literal["words", "captions"]  # "captions" also compares tokens with whole embedded captions
@@ -26,10 +26,9 @@ _BLURS = 2
 _MIXERS = 4
 
 
-class MatcherConfig(NetworkConfig, frozen=True, kw_only=True):
+class MatcherConfig(TextSizes, frozen=True, kw_only=True):
     encoder: Stream = Stream(384, 12, 1536)
     text_layers: int = 3
-    skip_ids: tuple[int, ...] = ()
     members: tuple[Member, ...] = ("words",)
     match_width: int = 96
     width: int = 48
@@ -177,6 +176,7 @@ class Scorer(nn.Module):
 class Matcher(Network):
     Config = MatcherConfig
     config: MatcherConfig
+    int8_layers = ("text",)
     state_mean: Tensor
     word_mean: Tensor
     word_basis: Tensor
@@ -186,7 +186,8 @@ class Matcher(Network):
     def __init__(self, config: MatcherConfig) -> None:
         super().__init__(config)
         source, match = config.encoder.width, config.match_width
-        self.text = TextEncoder(config.encoder, config.text_layers, config.vocab_size, config.max_tokens, dropout=0)
+        # The closing [SEP] is kept, so that no round is empty.
+        self.text = TextEncoder(config.encoder, config, anchor=-1, dropout=0)
         self.text.requires_grad_(False)
         self.members = nn.ModuleList(Scorer(config, member) for member in config.members)
         # Set from the training data before the first step; see `led_tasks.training.aligning`.
@@ -212,26 +213,21 @@ class Matcher(Network):
         rounds = [[numbers.setdefault(key, len(numbers)) for key in _rounds(dialog)[::-1]] for dialog in dialogs]
         encoded = self.text.frozen_states([key.ids for key in numbers])
 
-        skipped, rows, lengths, start = set(self.config.skip_ids), [], [], 0
+        rows, lengths = [], []
         for key in numbers:
-            # The closing [SEP] stays, so that no round is empty.
-            kept = [
-                (at, token, key.speakers[at])
-                for at, token in enumerate(key.ids)
-                if token not in skipped or at == len(key.ids) - 1
-            ]
-            for place, (at, token, speaker) in enumerate(kept):
-                before = kept[place - 1][1] if place else 0
-                rows.append((start + at, token, before * PAIR + token, 10 * speaker, place, len(kept) - 1 - place))
+            kept, before = self.text.kept(key.ids), 0
+            for place, at in enumerate(kept):
+                token = key.ids[at]
+                rows.append((token, before * PAIR + token, 10 * key.speakers[at], place, len(kept) - 1 - place))
+                before = token
             lengths.append(len(kept))
-            start += len(key.ids)
         table = torch.tensor(rows, device=self.device)
         most = max(map(len, rounds))
         return Heard(
-            F.normalize(torch.cat(encoded)[table[:, 0]] - self.state_mean, dim=-1),
-            self.word_vectors(table[:, 1]),
-            table[:, 2].contiguous(),
-            (table[:, 3:] / 10).tanh(),
+            F.normalize(torch.cat(encoded) - self.state_mean, dim=-1),
+            self.word_vectors(table[:, 0]),
+            table[:, 1].contiguous(),
+            (table[:, 2:] / 10).tanh(),
             lengths,
             torch.tensor([row + [-1] * (most - len(row)) for row in rounds], device=self.device),
         )

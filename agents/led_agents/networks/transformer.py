@@ -7,13 +7,14 @@ co-attention has one node, and regions have one dialog. Masks are False at paddi
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from typing import cast
 
 import msgspec
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from led_agents.networks.base import pad
+from led_agents.networks.base import NetworkConfig, pad
 
 NORM_EPSILON = 1e-12
 _REMEMBERED_TOKENS = 3_000_000
@@ -24,6 +25,13 @@ class Stream(msgspec.Struct, frozen=True):
     width: int
     heads: int
     inner: int
+
+
+class TextSizes(NetworkConfig, frozen=True, kw_only=True):
+    """The part of a network's config that sizes its `TextEncoder`."""
+
+    text_layers: int
+    skip_ids: tuple[int, ...] = ()  # tokens left out after those layers
 
 
 class SharedDropout(nn.Dropout):
@@ -91,29 +99,37 @@ class Layer(nn.Module):
 
 
 class TextEncoder(nn.Module):
-    """BERT's embeddings and first layers."""
+    """BERT's embeddings and first layers. Its network reads no `skip_ids`, save the token at index `anchor`."""
 
-    def __init__(self, stream: Stream, layers: int, vocab_size: int, max_tokens: int, dropout: float) -> None:
+    def __init__(self, stream: Stream, config: TextSizes, anchor: int, dropout: float) -> None:
         super().__init__()
-        self.words = nn.Embedding(vocab_size, stream.width)
-        self.positions = nn.Embedding(max_tokens, stream.width)
+        self._skipped, self._anchor = frozenset(config.skip_ids), anchor
+        self.words = nn.Embedding(config.vocab_size, stream.width)
+        self.positions = nn.Embedding(config.max_tokens, stream.width)
         self.types = nn.Embedding(2, stream.width)
         self.norm = nn.LayerNorm(stream.width, eps=NORM_EPSILON)
         self.dropout = SharedDropout(dropout)
-        self.layers = nn.ModuleList(Layer(stream, dropout) for _ in range(layers))
+        self.layers = nn.ModuleList(Layer(stream, dropout) for _ in range(config.text_layers))
         self._remembered: dict[tuple[int, ...], Tensor] = {}
 
-    def forward(self, ids: Tensor, mask: Tensor | None) -> Tensor:
-        """(dialogs, 1, tokens) to (dialogs, 1, tokens, width)."""
+    def forward(self, ids: Tensor, mask: Tensor | None, rows: Tensor | None = None) -> Tensor:
+        """(dialogs, 1, tokens) to (dialogs, 1, tokens, width); or to some `rows` of it, with the tokens end to end."""
         x = self.words(ids) + self.positions.weight[: ids.shape[-1]] + self.types.weight[0]
         x = self.dropout(self.norm(x))
-        for layer in self.layers:
+        for layer in cast(list[Layer], self.layers):
+            if rows is not None and layer is self.layers[-1]:
+                return layer.feed_forward(layer.attention(x, x, mask).flatten(0, 2)[rows])
             x = layer(x, x, mask)
-        return x
+        return x if rows is None else x.flatten(0, 2)[rows]
+
+    def kept(self, ids: Sequence[int]) -> list[int]:
+        """The places of the tokens that the network reads."""
+        anchor = self._anchor % len(ids)
+        return [at for at, token in enumerate(ids) if token not in self._skipped or at == anchor]
 
     @torch.no_grad()
     def frozen_states(self, sequences: Sequence[tuple[int, ...]]) -> list[Tensor]:
-        """(tokens, width) for each sequence."""
+        """(kept tokens, width) for each sequence."""
         waiting = sorted({ids for ids in sequences if ids not in self._remembered}, key=lambda ids: (len(ids), ids))
         states: dict[tuple[int, ...], Tensor] = {}
         start = 0
@@ -123,8 +139,10 @@ class TextEncoder(nn.Module):
                 ids for ids in waiting[start : start + 1 + _BATCH_TOKENS // shortest] if len(ids) <= 1.2 * shortest
             ]
             ids, mask = pad(batch, self.norm.weight.device)
-            encoded = self(ids[:, None], None if len(batch[-1]) == shortest else mask[:, None])[:, 0]
-            states |= {ids: row[: len(ids)] for ids, row in zip(batch, encoded, strict=True)}
+            kept = list(map(self.kept, batch))
+            rows = ids.new_tensor([row * ids.shape[1] + at for row, places in enumerate(kept) for at in places])
+            encoded = self(ids[:, None], None if len(batch[-1]) == shortest else mask[:, None], rows)
+            states |= zip(batch, encoded.split(list(map(len, kept))), strict=True)
             start += len(batch)
         return [states[ids] if ids in states else self._remembered[ids] for ids in sequences]
 

@@ -1,8 +1,10 @@
 """Embedding captions, and a trained Locator over a split."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
+import numpy as np
 import torch
 
 from led_agents import load_locator
@@ -20,26 +22,29 @@ def captions(setup: Setup, split: Split) -> list[Row]:
     house, device = max(split.houses, key=len), pick_device(setup.device)
     texts = list(dict.fromkeys(caption.text for seen in require_captions(house) for caption in seen))[:2048]
     model, tokenizer = (load_pretrained("AutoModel", MINILM).to(device), load_pretrained("AutoTokenizer", MINILM))
-    embed(MINILM, texts[:1], device)
+    ways = {"ours, exact": partial(embed, MINILM, texts, device, True), "ours": partial(embed, MINILM, texts, device)}
+    exact, usual = (way().astype(np.float32) for way in ways.values())
+    cosines = (exact * usual).sum(axis=1)
 
     @torch.no_grad()
     def padded() -> None:
         for start in range(0, len(texts), 256):
-            model(**tokenizer(texts[start : start + 256], padding=True, return_tensors="pt").to(device))[0].mean(
-                dim=1
-            ).cpu()
+            batch = tokenizer(texts[start : start + 256], padding=True, return_tensors="pt").to(device)
+            model(**batch).last_hidden_state.mean(dim=1).cpu()
 
-    works = {"fixed batches, padded": padded, "ours": lambda: embed(MINILM, texts, device)}
-    return rates({name: (work, len(texts)) for name, work in works.items()}, "captions", setup.seconds)
+    works: dict[str, Callable[[], object]] = {"fixed batches, padded": padded, **ways}
+    *rows, ours = rates({name: (work, len(texts)) for name, work in works.items()}, "captions", setup.seconds)
+    return [*rows, ours._replace(remark=f"cosine to exact: mean {cosines.mean():.3f}, least {cosines.min():.3f}")]
 
 
 def locator(setup: Setup, split: Split) -> Iterator[Row]:
     """Through `led eval`'s own code, from text to guess. The first pass also reads and encodes each house."""
     for shortlist in dict.fromkeys((None, setup.shortlist)):
         first = load_locator(shortlist, device=setup.device) if shortlist else None
-        agent = rewired(
-            load_locator(setup.locator, setup.features, setup.device, compile=setup.compile), first, 16, None
+        agent = load_locator(
+            setup.locator, setup.features, setup.device, precision=setup.precision, compile=setup.compile
         )
+        agent = rewired(agent, first, 16, None)
         name = setup.locator + (f" on a shortlist from {shortlist}" if shortlist else "")
         for which in ("first", "second"):
             started = time.perf_counter()

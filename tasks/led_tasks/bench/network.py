@@ -1,6 +1,7 @@
 """LED-Bert with random weights: one dialog of 100 tokens against one house of 101 regions a node."""
 
 import copy
+import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -10,7 +11,8 @@ import torch
 from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
-from led_agents.devices import pick_device
+from led_agents.devices import for_prediction, pick_device
+from led_agents.int8 import has_int8
 from led_agents.networks.ledbert import LedBert, States
 from led_agents.networks.ledbert_sizes import PRESETS
 from led_agents.tokens import Tokens
@@ -32,7 +34,7 @@ class _Case:
         self.geometry = torch.rand(1, setup.nodes, REGIONS, 11, device=device)
         self.order = torch.zeros(REGIONS, dtype=torch.long, device=device)
         self.dialog = Tokens(tuple(self.ids.flatten().tolist()), (0,) * TOKENS)
-        self.half = torch.float16 if device.type == "cuda" else torch.bfloat16
+        self.half, self.half_name = (torch.float16, "fp16") if device.type == "cuda" else (torch.bfloat16, "bf16")
         # Where a CPU has no 16-bit arithmetic, bf16 is emulated and many times slower.
         self.has_half = device.type == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
         self.where = (
@@ -46,6 +48,11 @@ class _Case:
         text = network.narrowed(network.text(ids, None), torch.zeros_like(ids))
         vision = network.regions(self.features.transpose(0, 1), self.geometry.transpose(0, 1), self.order)
         return network.score(network.pooled(*network.joined(States(text, None), States(vision, None)))).flatten()
+
+    def in_precision(self, precision: str, compile: bool = False) -> LedBert:
+        network = copy.deepcopy(self.network)
+        for_prediction(network, self.device, precision, compile)
+        return network
 
     def house(self, network: LedBert) -> States:
         return States(network.regions(self.features, self.geometry, self.order), None)
@@ -61,8 +68,7 @@ class _Case:
 @torch.no_grad()
 def prediction(setup: Setup, split: Split) -> Iterator[Row]:
     case = _Case(setup)
-    network, precision = case.network, "float32"
-    works = {"pair by pair, float32": case.pair_by_pair}
+    works = {"pair by pair, fp32": case.pair_by_pair}
     if setup.compile:
         compiled = torch.compile(case.pair_by_pair)
 
@@ -70,16 +76,15 @@ def prediction(setup: Setup, split: Split) -> Iterator[Row]:
             with case.autocast():
                 return compiled()
 
-        works[f"pair by pair, {'bf16 autocast' if case.has_half else 'float32'}, torch.compile"] = tuned
-    works["ours, float32"] = case.ours(network)
-    if case.has_half:
-        network, precision = copy.deepcopy(network).to(case.half), str(case.half).removeprefix("torch.")
+        works[f"pair by pair, {'bf16 autocast' if case.has_half else 'fp32'}, torch.compile"] = tuned
+    usual = case.half_name if case.has_half else "fp32"
+    for precision in dict.fromkeys(["fp32", usual, *(["int8"] if has_int8(case.device) else [])]):
+        network = case.in_precision(precision)
         works[f"ours, {precision}"] = case.ours(network)
-    works[f"ours, {precision}, a shortlist of {SHORTLIST}"] = case.ours(network, SHORTLIST)
+        if precision == usual:
+            works[f"ours, {precision}, a shortlist of {SHORTLIST}"] = case.ours(network, SHORTLIST)
     if setup.compile:
-        network = copy.deepcopy(network)
-        network.compile_hot_path()
-        works[f"ours, {precision}, torch.compile"] = case.ours(network)
+        works[f"ours, {usual}, torch.compile"] = case.ours(case.in_precision(usual, compile=True))
     for name, work in works.items():
         if "compile" in name:
             work()
@@ -90,17 +95,15 @@ def prediction(setup: Setup, split: Split) -> Iterator[Row]:
         return lambda: scores.update({name: works[name]().float().cpu()})  # the copy waits for a GPU
 
     times = side_by_side({name: timed(name) for name in works}, setup.seconds)
-    exact, slowest = scores["pair by pair, float32"], times["pair by pair, float32"]
+    exact, slowest = scores["pair by pair, fp32"], times["pair by pair, fp32"]
     for name, seconds in times.items():
         error = (scores[name] - exact[: len(scores[name])]).abs().max() / (exact.max() - exact.min())
         yield Row(name, 1000 * seconds, "ms", slowest / seconds, f"score error {error:.1e} of the spread")
-    yield from _limit(
-        case, setup, min(s for name, s in times.items() if name.startswith("ours") and "shortlist" not in name)
-    )
+    yield from _limit(case, setup, min(times[f"ours, {usual}"], times.get(f"ours, {usual}, torch.compile", math.inf)))
 
 
 def _limit(case: _Case, setup: Setup, seconds: float) -> Iterator[Row]:
-    """How near our best is to what the device does on one large product of matrices."""
+    """How near we come, in floating point, to what the device does on one large product of matrices."""
     one_node, two_nodes = (_operations(case.ours(case.network, nodes)) for nodes in (1, 2))
     operations = one_node + (two_nodes - one_node) * (setup.nodes - 1)
     side = 8192 if case.device.type == "cuda" else 2048
@@ -141,5 +144,5 @@ def training(setup: Setup, split: Split) -> list[Row]:
         "ours, in chunks that are recomputed": step(lambda: case.ours(network)(), -(-setup.nodes // 4)),
     }
     times = side_by_side(works, setup.seconds)
-    remark = f"{setup.nodes} nodes, {'bf16 autocast' if case.has_half else 'float32'}, {case.where}"
+    remark = f"{setup.nodes} nodes, {'bf16 autocast' if case.has_half else 'fp32'}, {case.where}"
     return [Row(name, 1000 * seconds, "ms", times["pair by pair"] / seconds, remark) for name, seconds in times.items()]

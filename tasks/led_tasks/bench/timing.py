@@ -15,6 +15,7 @@ class Setup:
     locator: str
     shortlist: str | None
     features: Path | None
+    precision: str
     preset: str
     nodes: int
     compile: bool

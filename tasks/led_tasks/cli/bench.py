@@ -14,6 +14,7 @@ from led_tasks.cli import options
 @option("--locator", default="demo", help=options.LOCATOR_HELP)
 @option("--shortlist", metavar="LOCATOR", help="Also time --locator on this one's shortlist.")
 @options.features
+@options.precision
 @option("--preset", default="base", help="The size of LED-Bert to time.")
 @option("--nodes", type=IntRange(min=2), default=117, help="How many nodes it scores.")
 @option("--compile", is_flag=True, help="Add the torch.compile rows, which take minutes.")

@@ -26,7 +26,7 @@ from led_tasks.cli import options
 @options.features
 @options.meshes
 @options.device
-@option("--precision", default="auto", help="auto, fp32, fp16, bf16, or on a CPU int8.")
+@options.precision
 @option("--compile", is_flag=True, help="Use torch.compile and CUDA graphs: slow to start, then faster.")
 @options.seed
 @option("--format", default="text", help="text, markdown or latex.")

@@ -46,6 +46,7 @@ houses = option(
 )
 features = option("--features", type=Path, help="A store of image features.")
 device = option("--device", help="cpu or cuda. The default is cuda if there is one.")
+precision = option("--precision", default="auto", help="Of --locator: auto, fp32, fp16, bf16, or on a CPU int8.")
 seed = option("--seed", type=click.IntRange(min=0), default=0, help="Fixes every random choice.")
 as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 skyboxes = option("--skyboxes", type=Path, help="Holds <house>/matterport_skybox_images/.")

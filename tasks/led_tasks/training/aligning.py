@@ -28,16 +28,14 @@ def _captions(houses: Sequence[HouseInputs]) -> Tensor:
     return torch.cat([house.regions.features[house.regions.mask][::3] for house in houses])
 
 
-def _states(text: TextEncoder, dialogs: Sequence[Tokens], skip_ids: Sequence[int]) -> Tensor:
-    states = torch.cat(text.frozen_states([dialog.ids for dialog in dialogs]))
-    ids = torch.tensor([token for dialog in dialogs for token in dialog.ids])
-    return states[~torch.isin(ids, torch.tensor(skip_ids, dtype=torch.long))]
+def _states(text: TextEncoder, dialogs: Sequence[Tokens]) -> Tensor:
+    return torch.cat(text.frozen_states([dialog.ids for dialog in dialogs]))
 
 
 @torch.no_grad()
 def align_matcher(network: Matcher, houses: Sequence[HouseInputs], dialogs: Sequence[Tokens]) -> None:
     config = network.config
-    network.state_mean.copy_(_states(network.text, dialogs, config.skip_ids).mean(dim=0))
+    network.state_mean.copy_(_states(network.text, dialogs).mean(dim=0))
     used = torch.tensor([token for house in houses for token in sorted(set().union(*house.caption_tokens.values()))])
     network.word_mean.copy_(network.text.words(used).mean(dim=0))
     network.word_basis.copy_(main_axes(network.word_vectors(used), config.match_width))
@@ -57,11 +55,11 @@ def align_matcher(network: Matcher, houses: Sequence[HouseInputs], dialogs: Sequ
 def align_ledbert(
     network: LedBert, tokenizer: DialogTokenizer, houses: Sequence[HouseInputs], dialogs: Sequence[Tokens]
 ) -> None:
-    config, width, captions = network.config, network.config.text.width, _captions(houses)
+    width, captions = network.config.text.width, _captions(houses)
     captions = captions - captions.mean(dim=0)
     if network.bridge:
         axes = main_axes(captions, width, whitening=0.25)
-        states = _states(network.text, dialogs, config.skip_ids)
+        states = _states(network.text, dialogs)
         projected = (states - states.mean(dim=0)) @ axes.T
         _set(network.bridge.project, axes / projected.std())
         network.bridge.project.bias.copy_(-network.bridge.project.weight @ states.mean(dim=0))

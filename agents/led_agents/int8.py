@@ -1,0 +1,41 @@
+"""Linear layers in 8-bit integers, which an x86 CPU multiplies at least twice as fast as floats."""
+
+import torch
+from torch import Tensor, nn
+
+# Without VNNI the CPU adds two products in 16 bits. Weights of 7 bits keep that sum from overflowing.
+_WEIGHT_STEPS, _INPUT_STEPS, _INPUT_ZERO = 63, 127, 128
+_NARROWEST = 256  # below this, rounding the inputs takes longer than it saves
+_TINY = 1e-30
+
+
+def has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+class Int8Linear(nn.Module):
+    """For prediction. Each token and each row of weights has its own scale, so no token affects another."""
+
+    def __init__(self, exact: nn.Linear) -> None:
+        super().__init__()
+        weight, self._bias = exact.weight.detach(), exact.bias.detach()
+        self._steps = weight.abs().amax(dim=1).clamp(min=_TINY) / _WEIGHT_STEPS
+        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._packed = torch.ops.onednn.qlinear_prepack((weight / self._steps[:, None]).round().to(torch.int8), None)
+
+    def forward(self, x: Tensor) -> Tensor:
+        reach = torch.maximum(x.amax(dim=-1, keepdim=True), -x.amin(dim=-1, keepdim=True))
+        step = reach.clamp(min=_TINY) / _INPUT_STEPS
+        rounded = torch.addcmul(torch.tensor(_INPUT_ZERO + 0.5), x, 1 / step).to(torch.uint8)
+        inputs, weights = (rounded, 1.0, _INPUT_ZERO), (self._packed, self._steps, self._zeros)
+        sums = torch.ops.onednn.qlinear_pointwise(*inputs, *weights, None, 1.0, 0, torch.float32, "none", [], "")
+        return torch.addcmul(self._bias, sums, step, out=sums)
+
+
+def use_int8(module: nn.Module) -> None:
+    """Replace a float32 module's wide linear layers."""
+    for name, child in module.named_children():
+        if isinstance(child, nn.Linear) and min(child.weight.shape) >= _NARROWEST:
+            setattr(module, name, Int8Linear(child))
+        else:
+            use_int8(child)
