@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from led_agents import load_locator
 from led_agents.devices import for_prediction
-from led_agents.features.captions import embed
+from led_agents.features.sentences import embed
 from led_agents.int8 import Int8Linear, has_int8
 from led_agents.networks.ledbert import LedBert, States
 from led_agents.networks.ledbert_sizes import LedBertConfig

@@ -49,8 +49,11 @@ class HouseInputs:
     @cached_property
     def caption_tokens(self) -> dict[str, list[int]]:
         """The token ids of each distinct text in `house.captions`."""
-        texts = list(dict.fromkeys(caption.text for captions in require_captions(self.house) for caption in captions))
-        return dict(zip(texts, self._tokenizer.words(texts), strict=True))
+        texts = dict.fromkeys(caption.text for captions in require_captions(self.house) for caption in captions)
+        # A house's thousands of captions are made of a few hundred words, and BERT reads each by itself.
+        words = set(" ".join(texts).split(" "))
+        ids = dict(zip(words, self._tokenizer.words(words), strict=True))
+        return {text: [token for word in text.split(" ") for token in ids[word]] for text in texts}
 
     def tensor(self, values: Any, dtype: torch.dtype = torch.float32) -> Tensor:
         return torch.tensor(values, dtype=dtype, device=self.device)

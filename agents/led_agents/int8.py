@@ -21,12 +21,14 @@ class Int8Linear(nn.Module):
         weight, self._bias = exact.weight.detach(), exact.bias.detach()
         self._steps = weight.abs().amax(dim=1).clamp(min=_TINY) / _WEIGHT_STEPS
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
+        self._offsets = torch.full((exact.in_features,), _INPUT_ZERO + 0.5)
         self._packed = torch.ops.onednn.qlinear_prepack((weight / self._steps[:, None]).round().to(torch.int8), None)
 
     def forward(self, x: Tensor) -> Tensor:
         reach = torch.maximum(x.amax(dim=-1, keepdim=True), -x.amin(dim=-1, keepdim=True))
         step = reach.clamp(min=_TINY) / _INPUT_STEPS
-        rounded = torch.addcmul(torch.tensor(_INPUT_ZERO + 0.5), x, 1 / step).to(torch.uint8)
+        # A vector to add, and the step through 16 bits, keep torch on its vectorized loops.
+        rounded = torch.addcmul(self._offsets, x, 1 / step).to(torch.int16).to(torch.uint8)
         inputs, weights = (rounded, 1.0, _INPUT_ZERO), (self._packed, self._steps, self._zeros)
         sums = torch.ops.onednn.qlinear_pointwise(*inputs, *weights, None, 1.0, 0, torch.float32, "none", [], "")
         return torch.addcmul(self._bias, sums, step, out=sums)

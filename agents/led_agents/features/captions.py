@@ -9,19 +9,18 @@ import re
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from led_agents.features.regions import FeatureKind, Panorama, Regions, geometry
-from led_agents.int8 import has_int8, use_int8
-from led_agents.pretrained import MINILM, fingerprint, load_pretrained
+from led_agents.features.sentences import embed, load_encoder
+from led_agents.pretrained import MINILM, fingerprint
 from led_agents.tokens import well_formed
 from led_env import House, InputError
 from led_env.files import atomic
@@ -29,7 +28,6 @@ from led_env.scenery import Captions
 
 HASHED = FeatureKind("captions", "hashed-words", 96)
 _CACHE_VERSION = 2
-_BATCH_TOKENS = 1536  # small enough to stay in a CPU's cache
 _KNOWN_TEXTS = 150_000
 
 
@@ -46,7 +44,7 @@ def caption_kind(model: str = MINILM) -> FeatureKind:
     """The kind of features that `model`, a sentence encoder or "hashed-words", makes."""
     if model == HASHED.model:
         return HASHED
-    encoder = _encoder(model, False)[0]
+    encoder = load_encoder(model, int8=False)[0]
     return FeatureKind("captions", model, encoder.config.hidden_size, fingerprint(encoder))
 
 
@@ -90,34 +88,6 @@ class CaptionFeatures:
             raise InputError(f"{self.kind.model} has other weights than when this checkpoint was trained; train again")
         self._checked = True
         self._known |= dict(zip(texts, embed(self.kind.model, texts, self.device), strict=True))
-
-
-@cache
-def _encoder(model: str, int8: bool) -> tuple[Any, Any]:
-    encoder = load_pretrained("AutoModel", model, dtype="float32").eval()
-    if int8:
-        use_int8(encoder)
-    return encoder, load_pretrained("AutoTokenizer", model)
-
-
-def embed(model: str, texts: Sequence[str], device: Any = "cpu", exact: bool = False) -> np.ndarray:
-    """Mean-pooled unit vectors. Texts of one length go together, so that none is padded.
-
-    Unless `exact`, a CPU runs MiniLM in int8. Other models may round worse, and stay in float32.
-    """
-    encoder, tokenizer = _encoder(model, model == MINILM and not exact and has_int8(torch.device(device)))
-    encoder.to(device)
-    ids = tokenizer(list(map(well_formed, texts)), truncation=True)["input_ids"] if texts else []
-    lengths = np.array([len(found) for found in ids])
-    vectors = np.empty((len(texts), encoder.config.hidden_size), dtype=np.float16)
-    budget = _BATCH_TOKENS * (32 if encoder.device.type == "cuda" else 1)
-    for length in np.unique(lengths):
-        rows = np.flatnonzero(lengths == length)
-        for batch in np.array_split(rows, min(len(rows), -(-len(rows) * length // budget))):
-            with torch.no_grad(), torch.autocast(encoder.device.type, enabled=False):
-                states = encoder(torch.tensor([ids[row] for row in batch], device=device)).last_hidden_state
-            vectors[batch] = torch.nn.functional.normalize(states.mean(dim=1), dim=-1).cpu().numpy()
-    return vectors
 
 
 @lru_cache(maxsize=1 << 14)

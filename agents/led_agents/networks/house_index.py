@@ -1,6 +1,6 @@
 """What the matcher knows of a house before any weights: where each caption and word is seen, and the graph's shape."""
 
-from itertools import pairwise
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -30,26 +30,27 @@ class HouseIndex(NamedTuple):
 
 
 def index_house(inputs: HouseInputs, skip_ids: tuple[int, ...]) -> HouseIndex:
-    house, skipped, nodes = inputs.house, set(skip_ids), len(inputs.house)
+    house, nodes = inputs.house, len(inputs.house)
     numbers = {text: number for number, text in enumerate(inputs.caption_tokens)}
     sightings = [
         (node, region, numbers[caption.text], caption.heading, caption.elevation)
         for node, captions in enumerate(require_captions(house))
         for region, caption in enumerate(captions)
     ]
-    columns = np.array(sightings).T
-    (node, region, caption), (heading, elevation) = columns[:3].astype(np.int64), columns[3:]
+    node, region, caption, heading, elevation = map(np.array, zip(*sightings, strict=True))
     row = np.sign(elevation).astype(np.int64) + 1
     own = sparse.csr_array((np.ones(len(node)), (row * nodes + node, caption)), shape=(3 * nodes, len(numbers)))
     not_up = row < 2
-    towards = _looking_towards(house, node[not_up], heading[not_up]) @ _incidence(
-        [[c] for c in caption[not_up]], len(numbers)
-    )
+    towards = _looking_towards(house, node[not_up], heading[not_up]) @ _one_hot(caption[not_up], len(numbers))
     outlooks = sparse.vstack([own, 4 * towards], format="csr")
 
-    content = [[token for token in tokens if token not in skipped] for tokens in inputs.caption_tokens.values()]
-    words, has_word = _vocabulary(content)
-    pairs, has_pair = _vocabulary([[a * PAIR + b for a, b in pairwise(tokens)] for tokens in content])
+    texts = inputs.caption_tokens.values()
+    text, token = np.repeat(range(len(texts)), list(map(len, texts))), np.fromiter(chain(*texts), np.int64)
+    content = ~np.isin(token, skip_ids)
+    text, token = text[content], token[content]
+    adjacent = text[1:] == text[:-1]
+    words, has_word = _vocabulary(token, text, len(numbers))
+    pairs, has_pair = _vocabulary((token[:-1] * PAIR + token[1:])[adjacent], text[1:][adjacent], len(numbers))
     pair_counts = (own @ has_pair).toarray().reshape(3, nodes, -1).sum(axis=0).T
 
     def longs(values: object) -> Tensor:
@@ -61,30 +62,29 @@ def index_house(inputs: HouseInputs, skip_ids: tuple[int, ...]) -> HouseIndex:
         longs(np.stack([node[first], region[first]])),
         longs(words),
         inputs.tensor((outlooks @ has_word).toarray()),
-        longs([*pairs, PAIR * PAIR]),
+        longs(np.append(pairs, PAIR * PAIR)),
         inputs.tensor(np.vstack([pair_counts, np.zeros(nodes)])),
         inputs.tensor(_mixers(house)),
         inputs.tensor(_priors(house)),
     )
 
 
-def _incidence(rows: list[list[int]], width: int) -> sparse.csr_array:
-    members = np.array([member for row in rows for member in row], dtype=np.int64)
-    return sparse.csr_array((np.ones(len(members)), members, np.cumsum([0, *map(len, rows)])), shape=(len(rows), width))
+def _one_hot(columns: np.ndarray, width: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(columns)), columns, np.arange(len(columns) + 1)), shape=(len(columns), width))
 
 
-def _vocabulary(texts: list[list[int]]) -> tuple[list[int], sparse.csr_array]:
-    """The distinct terms, and which texts hold each."""
-    terms = sorted({term for text in texts for term in text})
-    column = {term: number for number, term in enumerate(terms)}
-    return terms, _incidence([[column[term] for term in dict.fromkeys(text)] for text in texts], len(terms))
+def _vocabulary(terms: np.ndarray, texts: np.ndarray, num_texts: int) -> tuple[np.ndarray, sparse.csr_array]:
+    """The distinct terms, and which texts hold each. `texts` says where each of `terms` was found."""
+    distinct, columns = np.unique(terms, return_inverse=True)
+    counts = sparse.csr_array((np.ones(len(terms)), (texts, columns)), shape=(num_texts, len(distinct)))
+    return distinct, counts.sign()
 
 
 def _looking_towards(house: House, nodes: np.ndarray, headings: np.ndarray) -> sparse.csr_array:
     """(nodes, views): how much each view from a neighbour shows of a node. What it shows stands beside that node."""
     seen, viewer = np.concatenate([house.edges, house.edges[:, ::-1]]).T
     east, north, _ = (house.positions[seen] - house.positions[viewer]).T
-    views = _incidence([[node] for node in nodes], len(house)).T.tocsr()[viewer].tocoo()
+    views = _one_hot(nodes, len(house)).T.tocsr()[viewer].tocoo()
     edge, view = views.coords
     aim = np.cos(np.arctan2(east, north)[edge] - headings[view])
     weight = np.exp(4 * (aim - 1) - np.hypot(east, north)[edge] / 2.5)

@@ -9,7 +9,8 @@ import torch
 
 from led_agents import load_locator
 from led_agents.devices import pick_device
-from led_agents.features.captions import embed, require_captions
+from led_agents.features.captions import require_captions
+from led_agents.features.sentences import embed
 from led_agents.pretrained import MINILM, load_pretrained
 from led_env import Split
 from led_tasks.bench.timing import Row, Setup, rates
