@@ -55,7 +55,7 @@ def _matching(epochs: int, goal_epochs: int) -> Settings:
 
 
 RECIPES = {
-    "quick": Recipe(matcher(), _matching(epochs=5, goal_epochs=2), decoding=HEDGED),
+    "quick": Recipe(matcher(text_layers=2), _matching(epochs=5, goal_epochs=2), decoding=HEDGED),
     "best": Recipe(
         matcher(members=("captions", "words", "captions", "words", "captions")),
         _matching(epochs=5, goal_epochs=2),
