@@ -17,10 +17,8 @@ def results(errors):
 def test_metrics_by_hand():
     figures = summarize(results([0, 3, 5, 12, None]))
     assert [figures[name] for name in METRICS] == [5, 0.25, 0.5, 0.75, 0.75]
-    assert figures["le_se"] == pytest.approx((78 / 3) ** 0.5 / 2) and (figures["episodes"], figures["labelled"]) == (
-        5,
-        4,
-    )
+    assert figures["le_se"] == pytest.approx((78 / 3) ** 0.5 / 2)
+    assert (figures["episodes"], figures["labelled"]) == (5, 4)
     assert summarize([Result("1", "h", None, 1, 2.0)])["acc@3m"] == 0
     assert calibration_error(np.array([0.95, 0.95, 0.15, 1.0]), np.array([1, 0, 0, 1])) == pytest.approx(1.05 / 4)
 
@@ -72,19 +70,7 @@ def test_data_comes_from_the_environment_except_for_the_demo(led, data, monkeypa
 
 
 def test_table_1(led, data):
-    command = (
-        "eval",
-        "--data",
-        data,
-        "--locator",
-        "random",
-        "--locator",
-        "demo",
-        "--split",
-        "valSeen",
-        "--split",
-        "valUnseen",
-    )
+    command = "eval", "--data", data, "--locator=random", "--locator=demo", "--split=valSeen", "--split=valUnseen"
     figures = led.json(*command)
     assert len(figures["rows"]) == 4 and figures["differences"][1]["le"]["high"] < 0
     assert "| Locator | valSeen LE, m |" in led(*command, "--format", "markdown")

@@ -38,16 +38,8 @@ class Payload:
 
 def import_weights(tmp_path, weights):
     torch.save(weights, tmp_path / "model.bin")
-    return (
-        "data",
-        "import",
-        "checkpoint",
-        tmp_path / "model.bin",
-        "--config",
-        ORACLE / "tiny.json",
-        "--out",
-        tmp_path / "out",
-    )
+    files = tmp_path / "model.bin", "--config", ORACLE / "tiny.json", "--out", tmp_path / "out"
+    return "data", "import", "checkpoint", *files
 
 
 @pytest.fixture
@@ -174,30 +166,13 @@ def test_an_id_cannot_leave_the_store(led, tmp_path):
 def test_features_must_fit_the_checkpoint_and_cover_the_house(led, data, tmp_path):
     def store(name, viewpoints):
         rows = [("h0", viewpoint, 640, 480, 60, encoded(np.eye(36)[:, :4])) for viewpoint in viewpoints]
-        led(
-            "data",
-            "import",
-            "features",
-            write_tsv(tmp_path / "views.tsv", rows),
-            "--name",
-            name,
-            "--out",
-            tmp_path / f"{name}{len(rows)}",
-        )
-        return "--features", tmp_path / f"{name}{len(rows)}"
+        file, out = write_tsv(tmp_path / "views.tsv", rows), tmp_path / f"{name}{len(rows)}"
+        led("data", "import", "features", file, "--name", name, "--out", out)
+        return "--features", out
 
     viewpoints, where = Folder(data).house("h0").viewpoint_ids, ("--data", data, "--houses", "h0")
-    led(
-        "train",
-        "attention",
-        *where,
-        *store("one", viewpoints),
-        "--size=width=8",
-        "--epochs",
-        1,
-        "--out",
-        tmp_path / "run",
-    )
+    small = "--size=width=8", "--epochs=1"
+    led("train", "attention", *where, *store("one", viewpoints), *small, "--out", tmp_path / "run")
     command = ("eval", *where, "--split", "valSeen", "--locator", tmp_path / "run")
     assert "was trained on views from one" in led.refuses(*command, *store("other", viewpoints))
     assert f"no features for viewpoint {viewpoints[0]}" in led.refuses(*command, *store("one", viewpoints[1:]))

@@ -93,19 +93,8 @@ def visit():
 
 def test_the_replay_page(led, hostile, tmp_path, visit):
     skyboxes = write_skyboxes(tmp_path / "skyboxes", Folder(hostile).house("h8"))
-    led(
-        "replay",
-        "--data",
-        hostile,
-        "--episode",
-        "2008",
-        "--locator",
-        "demo",
-        "--skyboxes",
-        skyboxes,
-        "--out",
-        tmp_path / "page.html",
-    )
+    command = "replay", "--data", hostile, "--episode=2008", "--locator=demo"
+    led(*command, "--skyboxes", skyboxes, "--out", tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
     messages = page.locator("#dialog li")
     assert messages.all_text_contents()[1:] == [AS_TEXT] and page.locator("#photo").is_visible()

@@ -81,17 +81,8 @@ def test_the_whole_chain(led, data, stage_1, shards, tmp_path):
 
     ran = led.run("train", "led-bert-captions", "--init", stage_1, "--shards", shards, *quick, "--out", tmp_path / "2")
     assert ran.status == 0 and "new input projection" in ran.err
-    ran = led.run(
-        "train",
-        "led-bert-paths",
-        "--init",
-        tmp_path / "2",
-        *where,
-        *quick,
-        "--set=ranking=true",
-        "--out",
-        tmp_path / "3",
-    )
+    ranking = "train", "led-bert-paths", "--set=ranking=true"
+    ran = led.run(*ranking, "--init", tmp_path / "2", *where, *quick, "--out", tmp_path / "3")
     first, second = (float(line.split()[-1]) for line in ran.err.splitlines() if "held-out loss" in line)
     assert second < first and "untrained" not in ran.err
     with pytest.warns(UserWarning, match="never trained to localize"):

@@ -16,16 +16,7 @@ from led_tasks.training import trainer
 from led_tasks.training.corpus import Corpus
 from samples import ROOT
 
-SMALL = (
-    "--caption-model",
-    "hashed-words",
-    "--size",
-    "width=48",
-    "--size",
-    "embedding_size=32",
-    "--size",
-    "dropout=0.1",
-)
+SMALL = "--caption-model=hashed-words", "--size=width=48", "--size=embedding_size=32", "--size=dropout=0.1"
 
 
 def weights(folder):
@@ -62,18 +53,8 @@ def test_lingunet_learns_and_its_resnet_stays_frozen(led, data, tmp_path, monkey
         for size in ("width=48", "channels=12", "plan_height=70", "plan_width=120", "map_dropout=0", "dropout=0")
     ]
     where = ("--data", data, "--houses", "h1,h4")
-    led(
-        "train",
-        "lingunet",
-        *where,
-        "--out",
-        tmp_path / "run",
-        *sizes,
-        "--set=learning_rate=0.005",
-        "--set=held_out=0",
-        "--epochs",
-        25,
-    )
+    settings = "--set=learning_rate=0.005", "--set=held_out=0", "--epochs=25"
+    led("train", "lingunet", *where, *sizes, *settings, "--out", tmp_path / "run")
     trained, random = (
         led.json("eval", *where, "--split", "train", "--locator", name)["le"] for name in (tmp_path / "run", "random")
     )
@@ -85,18 +66,8 @@ def test_lingunet_learns_and_its_resnet_stays_frozen(led, data, tmp_path, monkey
 def test_glove_reaches_the_embedding(led, data, tmp_path):
     glove = tmp_path / "glove.txt"
     glove.write_text(f"zzz{' 0.5' * 32}\nbed{' 0.25' * 32}\n. . .{' 0.5' * 32}\n")
-    command = (
-        "train",
-        "history-attention",
-        "--data",
-        data,
-        *SMALL,
-        "--glove",
-        glove,
-        "--epochs",
-        1,
-        "--set=learning_rate=0",
-    )
+    still = "--epochs=1", "--set=learning_rate=0"
+    command = "train", "history-attention", "--data", data, *SMALL, *still, "--glove", glove
     led(*command, "--out", tmp_path / "run")
     checkpoint = Checkpoint.load(tmp_path / "run")
     for lstm in (checkpoint.network.text, checkpoint.network.current):
@@ -230,17 +201,6 @@ def test_bad_requests_are_refused(led, data, tmp_path, arguments, cause):
 
 def test_quick_on_real_dialogs(led, real_data, downloads, tmp_path):
     houses = ",".join(list(load_split(real_data, "train").by_house())[:7])
-    trained = led.json(
-        "train",
-        "quick",
-        "--data",
-        real_data,
-        "--houses",
-        houses,
-        "--epochs",
-        2,
-        "--set=goal_epochs=0",
-        "--out",
-        tmp_path,
-    )
+    brief = "--epochs=2", "--set=goal_epochs=0"
+    trained = led.json("train", "quick", "--data", real_data, "--houses", houses, *brief, "--out", tmp_path)
     assert trained["held_out"]["acc@5m"] > 0.5
