@@ -27,8 +27,9 @@ _IMG_GEOMETRY = (0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0)
 _AGES = 4
 # How many numbers the states of one chunk of nodes may hold. A CPU is fastest within its cache.
 _CHUNK = {"cpu": 1 << 21, "cuda": 1 << 26}
-# Past this many in all blocks, training recomputes each chunk instead of keeping its activations.
-_TRAINING_CHUNK = 1 << 25
+# Training keeps about 128 bytes for each number of the states, in each block. Past a third of the device's
+# memory, it recomputes each chunk instead.
+_KEPT_BYTES, _MEMORY_SHARE, _CPU_MEMORY = 128, 3, 12 << 30
 
 
 class States(NamedTuple):
@@ -185,9 +186,14 @@ class LedBert(Network):
         """How many nodes go in a chunk, and whether the backward pass recomputes each."""
         per_node = dialogs.vectors.numel() + len(dialogs.vectors) * house.vectors[0, 0].numel()
         nodes, learning = house.vectors.shape[1], torch.is_grad_enabled()
-        budget = _TRAINING_CHUNK // len(self.blocks) if learning else _CHUNK.get(self.device.type, _CHUNK["cpu"])
+        budget = self._training_budget() if learning else _CHUNK.get(self.device.type, _CHUNK["cpu"])
         chunks = -(-nodes // max(1, budget // per_node))
         return self.chunk_nodes or -(-nodes // chunks), learning
+
+    def _training_budget(self) -> int:
+        on_gpu = self.device.type == "cuda"
+        memory = torch.cuda.get_device_properties(self.device).total_memory if on_gpu else _CPU_MEMORY
+        return memory // (_MEMORY_SHARE * _KEPT_BYTES * len(self.blocks))
 
     def _scores(self, text: States, vision: States) -> Tensor:
         return self.score(self.pooled(*self.joined(text, vision, last_rows=1)))[..., 0]
