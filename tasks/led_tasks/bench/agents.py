@@ -11,9 +11,11 @@ from led_agents import load_locator
 from led_agents.devices import pick_device
 from led_agents.features.captions import require_captions
 from led_agents.features.sentences import embed
+from led_agents.locators.learned import LearnedLocator
 from led_agents.pretrained import MINILM, load_pretrained
 from led_env import Split
-from led_tasks.bench.timing import Row, Setup, rates
+from led_tasks.bench.arithmetic import matrix_rates, operations
+from led_tasks.bench.timing import SHORTLIST, Row, Setup, rates
 from led_tasks.evaluation.comparison import rewired
 from led_tasks.evaluation.metrics import summarize
 from led_tasks.evaluation.playing import evaluate
@@ -40,21 +42,25 @@ def captions(setup: Setup, split: Split) -> list[Row]:
 
 def locator(setup: Setup, split: Split) -> Iterator[Row]:
     """Through `led eval`'s own code, from text to guess. The first pass also reads and encodes each house."""
-    for shortlist in dict.fromkeys((None, setup.shortlist)):
-        first = load_locator(shortlist, device=setup.device) if shortlist else None
-        agent = load_locator(
-            setup.locator, setup.features, setup.device, precision=setup.precision, compile=setup.compile
-        )
-        agent = rewired(agent, first, 16, None)
-        name = setup.locator + (f" on a shortlist from {shortlist}" if shortlist else "")
-        for which in ("first", "second"):
-            started = time.perf_counter()
-            results = evaluate(agent, split).results
-            seconds = time.perf_counter() - started
-            error = summarize(results).get("le")
-            yield Row(
-                f"{name}, {which} pass",
-                1000 * seconds / len(results),
-                "ms a dialog",
-                remark=f"LE {error:.2f} m" if error else "",
-            )
+    load = partial(load_locator, setup.locator, setup.features, setup.device)
+    agent = load(precision=setup.precision, compile=setup.compile)
+    first, second = _passes(setup.locator, agent, split)
+    yield from (first, second)
+    if isinstance(agent, LearnedLocator) and setup.precision != "int8":
+        # Counted in a pass of its own, uncompiled, and with each house's encoding as in the first.
+        rate = operations(partial(evaluate, load(), split)) / (first.value / 1000 * len(split.episodes))
+        dtype = next(agent.network.parameters()).dtype
+        yield from matrix_rates("the first pass", rate, agent.device, dtype, setup.seconds)
+    if setup.shortlist:
+        agent = load(precision=setup.precision, compile=setup.compile)
+        agent = rewired(agent, load_locator(setup.shortlist, device=setup.device), SHORTLIST, None)
+        yield from _passes(f"{setup.locator} on a shortlist from {setup.shortlist}", agent, split)
+
+
+def _passes(name: str, agent: object, split: Split) -> Iterator[Row]:
+    for which in ("first", "second"):
+        started = time.perf_counter()
+        results = evaluate(agent, split).results
+        milliseconds = 1000 * (time.perf_counter() - started) / len(results)
+        error = summarize(results).get("le")
+        yield Row(f"{name}, {which} pass", milliseconds, "ms a dialog", remark=f"LE {error:.2f} m" if error else "")

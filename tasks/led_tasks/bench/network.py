@@ -9,7 +9,6 @@ from dataclasses import replace
 import msgspec
 import torch
 from torch import Tensor
-from torch.utils.flop_counter import FlopCounterMode
 
 from led_agents.devices import for_prediction, pick_device
 from led_agents.int8 import has_int8
@@ -18,9 +17,10 @@ from led_agents.networks.ledbert_sizes import PRESETS
 from led_agents.tokens import Tokens
 from led_env import Split
 from led_env.errors import choose
-from led_tasks.bench.timing import Row, Setup, side_by_side, typical
+from led_tasks.bench.arithmetic import device_name, matrix_rates, operations
+from led_tasks.bench.timing import SHORTLIST, Row, Setup, side_by_side
 
-TOKENS, REGIONS, SHORTLIST = 100, 101, 16
+TOKENS, REGIONS = 100, 101
 
 
 class _Case:
@@ -37,9 +37,6 @@ class _Case:
         self.half, self.half_name = (torch.float16, "fp16") if device.type == "cuda" else (torch.bfloat16, "bf16")
         # Where a CPU has no 16-bit arithmetic, bf16 is emulated and many times slower.
         self.has_half = device.type == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
-        self.where = (
-            torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} threads"
-        )
 
     def pair_by_pair(self) -> Tensor:
         """The same modules as a batch of separate pairs: nothing is shared, and every row is computed."""
@@ -99,26 +96,11 @@ def prediction(setup: Setup, split: Split) -> Iterator[Row]:
     for name, seconds in times.items():
         error = (scores[name] - exact[: len(scores[name])]).abs().max() / (exact.max() - exact.min())
         yield Row(name, 1000 * seconds, "ms", slowest / seconds, f"score error {error:.1e} of the spread")
-    yield from _limit(case, setup, min(times[f"ours, {usual}"], times.get(f"ours, {usual}, torch.compile", math.inf)))
-
-
-def _limit(case: _Case, setup: Setup, seconds: float) -> Iterator[Row]:
-    """How near we come, in floating point, to what the device does on one large product of matrices."""
-    one_node, two_nodes = (_operations(case.ours(case.network, nodes)) for nodes in (1, 2))
-    operations = one_node + (two_nodes - one_node) * (setup.nodes - 1)
-    side = 8192 if case.device.type == "cuda" else 2048
-    matrix = torch.randn(side, side, device=case.device, dtype=case.half if case.has_half else torch.float32)
-    peak = 2 * side**3 / typical(lambda: (matrix @ matrix)[0, 0].item(), setup.seconds)
-    yield Row("matrix rate of the device", peak / 1e9, "GFLOP/s", remark=case.where)
-    yield Row(
-        "matrix rate of ours", operations / seconds / 1e9, "GFLOP/s", remark=f"{operations / seconds / peak:.0%} of it"
-    )
-
-
-def _operations(work: Callable[[], Tensor]) -> int:
-    with FlopCounterMode(display=False) as counter:
-        work()
-    return counter.get_total_flops()
+    one_node, two_nodes = (operations(case.ours(case.network, nodes)) for nodes in (1, 2))
+    seconds = min(times[f"ours, {usual}"], times.get(f"ours, {usual}, torch.compile", math.inf))
+    rate = (one_node + (two_nodes - one_node) * (setup.nodes - 1)) / seconds
+    dtype = case.half if case.has_half else torch.float32
+    yield from matrix_rates(f"ours, {usual}", rate, case.device, dtype, setup.seconds)
 
 
 def training(setup: Setup, split: Split) -> list[Row]:
@@ -144,5 +126,5 @@ def training(setup: Setup, split: Split) -> list[Row]:
         "ours, in chunks that are recomputed": step(lambda: case.ours(network)(), -(-setup.nodes // 4)),
     }
     times = side_by_side(works, setup.seconds)
-    remark = f"{setup.nodes} nodes, {'bf16 autocast' if case.has_half else 'fp32'}, {case.where}"
+    remark = f"{setup.nodes} nodes, {'bf16 autocast' if case.has_half else 'fp32'}, {device_name(case.device)}"
     return [Row(name, 1000 * seconds, "ms", times["pair by pair"] / seconds, remark) for name, seconds in times.items()]

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+SHORTLIST = 16
+
 
 @dataclass(frozen=True)
 class Setup:

@@ -1,0 +1,29 @@
+"""How near some work comes to what the device does on one large product of matrices."""
+
+from collections.abc import Callable
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from led_tasks.bench.timing import Row, typical
+
+
+def operations(work: Callable[[], object]) -> int:
+    with FlopCounterMode(display=False) as counter:
+        work()
+    return counter.get_total_flops()
+
+
+def device_name(device: torch.device) -> str:
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else f"{torch.get_num_threads()} threads"
+
+
+def matrix_rates(name: str, rate: float, device: torch.device, dtype: torch.dtype, seconds: float) -> list[Row]:
+    """The device's operations a second, and `rate` as a share of them."""
+    side = 8192 if device.type == "cuda" else 2048
+    matrix = torch.randn(side, side, device=device, dtype=dtype)
+    peak = 2 * side**3 / typical(lambda: (matrix @ matrix)[0, 0].item(), seconds)
+    return [
+        Row("matrix rate of the device", peak / 1e9, "GFLOP/s", remark=device_name(device)),
+        Row(f"matrix rate of {name}", rate / 1e9, "GFLOP/s", remark=f"{rate / peak:.0%} of it"),
+    ]
