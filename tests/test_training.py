@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from random import Random
 
 import numpy as np
 import pytest
@@ -11,9 +12,12 @@ from safetensors.torch import load_file
 
 from led_agents import load_locator
 from led_agents.checkpoint import Checkpoint
+from led_agents.loading import DEMO
 from led_env import load_split
 from led_tasks.training import trainer
 from led_tasks.training.corpus import Corpus
+from led_tasks.training.localization import Localization
+from led_tasks.training.settings import Settings
 from samples import ROOT
 
 SMALL = "--caption-model=hashed-words", "--size=width=48", "--size=embedding_size=32", "--size=dropout=0.1"
@@ -94,6 +98,19 @@ def test_compact_trains_its_own_teacher_and_then_stands_alone(led, data, bert, t
     trained = led.json("train", "led-bert-compact", "--data", data, *models, "--epochs", 3, "--out", tmp_path / "run")
     (tmp_path / "run/teacher").rename(tmp_path / "gone")
     assert trained["teacher"] and error(led, data, tmp_path / "run") < 0.7 * error(led, data, "random")
+
+
+def test_only_a_teacher_answers_dialogs_heard_elsewhere(data):
+    corpus, teacher = Corpus(load_split(data, "train"), held_out=8), load_locator("demo", device="cpu")
+    student = Checkpoint.load(DEMO)
+    inputs = corpus.inputs(student.tokenizer, teacher.features, teacher.device)
+    for helper, share in ((teacher, 0.5), (None, 0)):
+        objective = Localization(student, corpus, inputs, Settings(distil=0.8, elsewhere=0.5), teacher=helper)
+        batches = objective.batches(0, Random(0))
+        moved = [batch for batch in batches if batch[0][0].answer is None]
+        assert len(moved) == round(share * len(batches))
+        assert all(objective.loss(student.network, batch).isfinite() for batch in moved)
+        assert not {batch[0][0].house_id for batch in batches} & set(corpus.held_houses)
 
 
 def test_a_users_own_network(led, data, tmp_path, monkeypatch):

@@ -52,6 +52,10 @@ class LearnedLocator(ScoringLocator):
     def _encode(self, house: House) -> object:
         return self.network.encode_house(HouseInputs(house, self.tokenizer, self.features, self.device))
 
+    def prepare(self, dialogs: Sequence[Dialog]) -> None:
+        """Run the network's frozen parts now, for dialogs that will be asked about again and again."""
+        self.network.prepare(self.tokenizer.encode(dialogs, self.network.config))
+
     @torch.no_grad()
     def logits(self, dialogs: Sequence[Dialog], house: House) -> torch.Tensor:
         """(dialogs, nodes), before the temperature."""

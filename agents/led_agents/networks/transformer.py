@@ -147,7 +147,9 @@ class TextEncoder(nn.Module):
         return [states[ids] if ids in states else self._remembered[ids] for ids in sequences]
 
     def remember(self, sequences: Iterable[tuple[int, ...]]) -> None:
-        """Keep the states of as many of `sequences` as fit, in place of those kept before."""
+        """Keep the states of as many of `sequences` as fit, in place of those kept before, unless all are there."""
         distinct = list(dict.fromkeys(sequences))
+        if all(ids in self._remembered for ids in distinct):
+            return
         kept = distinct[: bisect(list(accumulate(map(len, distinct))), _REMEMBERED_TOKENS)]
         self._remembered = dict(zip(kept, self.frozen_states(kept), strict=True))

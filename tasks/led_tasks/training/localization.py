@@ -17,7 +17,7 @@ from led_agents.locators.decoding import softmax
 from led_agents.locators.learned import LearnedLocator, score_all
 from led_agents.networks import Network
 from led_agents.tokens import Tokens
-from led_env import Episode
+from led_env import Dialog, Episode
 from led_env.dataset import by_house
 from led_env.rules import Rules
 from led_tasks.console import progress
@@ -34,10 +34,10 @@ _HARDNESS = 0.6  # negatives are drawn by the teacher's probabilities to this po
 
 class Example(NamedTuple):
     house_id: str
+    dialog: Dialog
     tokens: Tokens
-    answer: int
+    answer: int | None  # None in a house that the dialog is not about
     weight: float
-    teacher: Tensor | None  # its log-probabilities
 
 
 class Localization:
@@ -51,64 +51,64 @@ class Localization:
         teacher: LearnedLocator | None = None,
     ) -> None:
         self.checkpoint, self.corpus, self.inputs, self.settings = checkpoint, corpus, inputs, settings
-        self._dialogs = self._examples(corpus.training, teacher)
-        self._goals = self._examples(goals, teacher)
+        self.teacher = teacher
+        self._dialogs, self._goals = self._examples(corpus.training), self._examples(goals)
         held_out = checkpoint.tokenizer.encode(
             [episode.dialog for episode in corpus.held_out.episodes], checkpoint.network.config
         )
-        examples = (example for house in (*self._dialogs, *self._goals) for rounds in house for example in rounds)
+        examples = [example for house in (*self._dialogs, *self._goals) for rounds in house for example in rounds]
         checkpoint.network.prepare([*held_out, *(example.tokens for example in examples)])
+        if teacher:
+            teacher.prepare([example.dialog for example in examples])
 
-    def _examples(self, episodes: Sequence[Episode], teacher: LearnedLocator | None) -> list[list[list[Example]]]:
+    def _examples(self, episodes: Sequence[Episode]) -> list[list[list[Example]]]:
         """By house, then by episode: its rounds go in one batch, since they share most of the work."""
-        houses = []
-        for house_id, group in progress(by_house(episodes).items(), "preparing"):
-            house = self.corpus.split.houses.by_id(house_id)
-            stages = [
-                episode.rounds() if self.settings.every_round and episode.walk else [episode] for episode in group
-            ]
-            dialogs = [stage.dialog for rounds in stages for stage in rounds]
-            tokens = iter(self.checkpoint.tokenizer.encode(dialogs, self.checkpoint.network.config))
-            taught = iter((teacher.logits(dialogs, house) / teacher.temperature).log_softmax(1) if teacher else ())
-            houses.append(
-                [
-                    [
-                        Example(
-                            house_id,
-                            next(tokens),
-                            house.node(str(stage.answer)),
-                            1.0 if stage is rounds[-1] else EARLIER_ROUND_WEIGHT,
-                            next(taught, None),
-                        )
-                        for stage in rounds
-                    ]
-                    for rounds in stages
-                ]
-            )
-        return houses
+        return [list(map(self._rounds, group)) for group in progress(by_house(episodes).values(), "preparing")]
+
+    def _rounds(self, episode: Episode) -> list[Example]:
+        house = self.corpus.split.house_of(episode)
+        stages = episode.rounds() if self.settings.every_round and episode.walk else [episode]
+        encoded = self.checkpoint.tokenizer.encode([stage.dialog for stage in stages], self.checkpoint.network.config)
+        weights = [EARLIER_ROUND_WEIGHT] * (len(stages) - 1) + [1.0]
+        return [
+            Example(house.id, stage.dialog, tokens, house.node(str(stage.answer)), weight)
+            for stage, tokens, weight in zip(stages, encoded, weights, strict=True)
+        ]
 
     def batches(self, epoch: int, random: Random) -> list[list[list[Example]]]:
         houses, size = self._dialogs, self.settings.batch_size
         if epoch < self.settings.goal_epochs and self._goals:
             houses, size = self._goals, size * GOALS_PER_DIALOG
-        return house_batches(houses, size, random, lambda rounds: len(rounds[-1].tokens.ids))
+        batches = house_batches(houses, size, random, lambda rounds: len(rounds[-1].tokens.ids))
+        if self.teacher and houses is self._dialogs:
+            for batch in random.sample(batches, round(self.settings.elsewhere * len(batches))):
+                other = random.choice(houses)[0][0].house_id
+                batch[:] = [[example._replace(house_id=other, answer=None) for example in rounds] for rounds in batch]
+        return batches
 
     def loss(self, network: Network, batch: list[list[Example]]) -> Tensor:
         examples = [example for rounds in batch for example in rounds]
         inputs = self.inputs(examples[0].house_id)
-        answers = inputs.tensor([example.answer for example in examples], torch.long)
-        dialogs, house = (
-            network.encode_dialogs([example.tokens for example in examples]),
-            network.encode_house(inputs),
-        )
+        taught = self._taught(examples, inputs)
+        if taught is not None and examples[0].answer is None:
+            answers = torch.multinomial(taught.exp(), 1)[:, 0]
+        else:
+            answers = inputs.tensor([example.answer for example in examples], torch.long)
+        dialogs = network.encode_dialogs([example.tokens for example in examples])
+        house = network.encode_house(inputs)
         losses = network.own_loss(dialogs, house, answers)
         if losses is None:
-            taught = [example.teacher for example in examples if example.teacher is not None]
-            losses = self._cross_entropy(
-                network, dialogs, house, inputs, answers, torch.stack(taught) if taught else None
-            )
+            losses = self._cross_entropy(network, dialogs, house, inputs, answers, taught)
         weights = inputs.tensor([example.weight for example in examples])
         return (losses * weights).sum() * len(batch) / weights.sum()
+
+    def _taught(self, examples: Sequence[Example], inputs: HouseInputs) -> Tensor | None:
+        """The teacher's log-probabilities, if there is a teacher."""
+        if self.teacher is None:
+            return None
+        with torch.autocast(inputs.device.type, enabled=False):
+            logits = self.teacher.logits([example.dialog for example in examples], inputs.house)
+        return (logits / self.teacher.temperature).log_softmax(dim=1)
 
     def _cross_entropy(
         self, network: Network, dialogs: Any, house: Any, inputs: HouseInputs, answers: Tensor, teacher: Tensor | None

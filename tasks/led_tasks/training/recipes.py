@@ -63,8 +63,9 @@ RECIPES = {
     ),
     "led-bert-compact": Recipe(
         ledbert("compact", node_features),
-        Settings(epochs=13, goal_epochs=1, learning_rate=1e-3, negatives=15, target_metres=0.5, distil=0.8),
-        decoding=HEDGED,
+        Settings(
+            epochs=19, goal_epochs=1, learning_rate=1e-3, negatives=15, target_metres=0.5, distil=0.8, elsewhere=0.6
+        ),
     ),
     "demo": Recipe(
         ledbert("tiny", node_features),

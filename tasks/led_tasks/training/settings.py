@@ -39,6 +39,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     every_round: bool = False
     goal_epochs: Count = 0  # of the epochs, how many come first and use R2R's and REVERIE's goals
     distil: Share = 0.0  # the share of the target that a teacher gives
+    elsewhere: Share = 0.0  # of the batches of dialogs, those heard in a random house, and answered by the teacher
     ranking: bool = False  # of paths, in stage 3
 
 
