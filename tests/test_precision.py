@@ -9,14 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from led_agents import load_locator
-from led_agents.devices import for_prediction
+from led_agents.checkpoint import Checkpoint
 from led_agents.features.sentences import embed
 from led_agents.int8 import Int8Linear, has_int8
+from led_agents.locators.learned import LearnedLocator
 from led_agents.networks.ledbert import LedBert, States
 from led_agents.networks.ledbert_sizes import LedBertConfig
 from led_agents.networks.transformer import Stream
 from led_agents.pretrained import MINILM
-from led_agents.tokens import Tokens
+from led_agents.tokens import DialogTokenizer, Tokens
 from led_env import InputError, load_split
 
 CPU = torch.device("cpu")
@@ -69,15 +70,16 @@ def test_led_bert_in_int8():
     wide = Stream(256, 4, 256)
     sizes = {"vocab_size": 50, "feature_size": 8, "co_width": 256, "text_layers": 1, "blocks": 2, "init_std": 0.05}
     exact = LedBert(LedBertConfig(text=wide, vision=wide, **sizes)).eval()
-    rounded = for_prediction(copy.deepcopy(exact), CPU, "int8")
+    locator = LearnedLocator(Checkpoint(copy.deepcopy(exact), DialogTokenizer.of_words([])), None, CPU, "int8")
+    rounded = locator.network
     dialogs, house = [Tokens(tuple(range(n)), (0,) * n) for n in (9, 12)], States(torch.randn(1, 30, 5, 256), None)
     ours, theirs = (network.combine(network.encode_dialogs(dialogs), house).numpy() for network in (rounded, exact))
-    assert 0 < error(ours, theirs) < 0.05
+    assert 0 < error(ours, theirs) < 0.05 and locator.description.endswith("in int8")
 
 
 @int8
-def test_int8_is_named_in_reports_and_is_not_compiled():
-    assert load_locator("demo", device="cpu", precision="int8").description.endswith("in int8")
+def test_int8_leaves_narrow_layers_alone_and_is_not_compiled():
+    assert "int8" not in load_locator("demo", device="cpu", precision="int8").description
     with pytest.raises(InputError, match="without compiling"):
         load_locator("demo", device="cpu", precision="int8", compile=True)
 

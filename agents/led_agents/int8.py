@@ -1,4 +1,4 @@
-"""Linear layers in 8-bit integers, which an x86 CPU multiplies at least twice as fast as floats."""
+"""Linear layers in 8-bit integers, which an x86 CPU multiplies about twice as fast as floats."""
 
 import torch
 from torch import Tensor, nn

@@ -11,6 +11,7 @@ from led_agents.checkpoint import Checkpoint
 from led_agents.devices import for_prediction, pick_device
 from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs, houses_kept
+from led_agents.int8 import Int8Linear
 from led_agents.locators.scoring import ScoringLocator
 from led_agents.networks import Network
 from led_agents.tokens import Tokens
@@ -36,7 +37,8 @@ class LearnedLocator(ScoringLocator):
         self.network = for_prediction(checkpoint.network, self.device, precision, compile)
         self.tokenizer, self.features = checkpoint.tokenizer, features
         self.temperature, self.decoding = checkpoint.temperature, checkpoint.decoding
-        self.description = checkpoint.description + ("; in int8" if precision == "int8" else "")
+        rounded = any(isinstance(module, Int8Linear) for module in self.network.modules())
+        self.description = checkpoint.description + ("; in int8" if rounded else "")
         self.counts = Counter({CUT: 0})
         self._first: ScoringLocator | None = None
         self._encoded = lru_cache(maxsize=houses_kept(features))(self._encode)

@@ -221,9 +221,9 @@ class LedBert(Network):
 
     def compile_hot_path(self) -> None:
         # On CUDA this mode also records a graph of each shape that recurs, and replays it in one launch.
-        self._compiled = torch.compile(self._scores, dynamic=True, fullgraph=True, mode="reduce-overhead")
+        self._compiled = torch.compile(self._scores, dynamic=True, mode="reduce-overhead")
         if not self.bridge:
-            self.text.compile(dynamic=True, fullgraph=True, mode="reduce-overhead")
+            self.text.compile(dynamic=True, mode="reduce-overhead")
 
 
 def with_img(regions: RegionTensors) -> RegionTensors:
