@@ -6,6 +6,7 @@ from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from shutil import copytree
 
 import h5py
 import lmdb
@@ -176,6 +177,12 @@ def test_features_must_fit_the_checkpoint_and_cover_the_house(led, data, tmp_pat
     command = ("eval", *where, "--split", "valSeen", "--locator", tmp_path / "run")
     assert "was trained on views from one" in led.refuses(*command, *store("other", viewpoints))
     assert f"no features for viewpoint {viewpoints[0]}" in led.refuses(*command, *store("one", viewpoints[1:]))
+
+
+def test_loading_an_encoder_leaves_the_seed_alone(bert, tmp_path):
+    before = torch.get_rng_state()
+    caption_kind(str(copytree(bert, tmp_path / "not loaded yet")))
+    assert torch.equal(torch.get_rng_state(), before)
 
 
 def test_the_caption_cache_is_never_stale_and_may_be_shared(own_data, bert, tmp_path, monkeypatch):

@@ -20,7 +20,9 @@ _GPU_BATCH_TOKENS = 49_152
 @cache
 def load_encoder(model: str, /, *, int8: bool) -> tuple[Any, Any]:
     """The network and its tokenizer."""
-    encoder = load_pretrained("AutoModel", model, dtype="float32").eval()
+    # A missing pooler is drawn at random. A seeded run must not depend on whether this was loaded before.
+    with torch.random.fork_rng(devices=[]):
+        encoder = load_pretrained("AutoModel", model, dtype="float32").eval()
     if int8:
         use_int8(encoder)
     return encoder, load_pretrained("AutoTokenizer", model)
