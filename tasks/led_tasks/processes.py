@@ -11,6 +11,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+def on_cpu(device: str | None) -> bool:
+    import torch
+
+    return device == "cpu" or not torch.cuda.is_available()
+
+
 def join(device: str | None = None) -> tuple[int, int]:
     """Connect to the other processes and take this one's GPU. Returns its rank, and how many there are."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
@@ -20,7 +26,7 @@ def join(device: str | None = None) -> tuple[int, int]:
     from accelerate import PartialState
 
     connected = torch.distributed.is_initialized()
-    state = PartialState(cpu=device == "cpu" or not torch.cuda.is_available())
+    state = PartialState(cpu=on_cpu(device))
     if not connected:
         # A thread of the group that outlives the interpreter aborts the process, after its work is done.
         atexit.register(state.destroy_process_group)

@@ -18,7 +18,6 @@ from led_agents.pretrained import fingerprint
 from led_env import InputError
 from led_env.errors import choose
 from led_tasks.console import note
-from led_tasks.processes import join
 from led_tasks.training.conceptual import ConceptualCaptions
 from led_tasks.training.job import Job
 from led_tasks.training.localization import Localization
@@ -38,7 +37,6 @@ def train(job: Job) -> Stage:
         require_vacant(job.out)
     if job.device not in (None, "cpu", "cuda"):
         raise InputError(f"train on cpu or cuda, not {job.device!r}; choose GPUs with CUDA_VISIBLE_DEVICES")
-    join(job.device)
     accelerator = accelerator_for(settings, job.device)
     materials = Materials(job, settings)
     torch.manual_seed(settings.seed)

@@ -21,6 +21,7 @@ from led_agents.networks import Network
 from led_env import InputError
 from led_env.files import atomic, check_version
 from led_tasks.console import note, progress
+from led_tasks.processes import join, on_cpu
 from led_tasks.training.settings import Settings
 
 RESUME_FILE = "resume.pt"
@@ -49,9 +50,10 @@ class Progress:
 
 
 def accelerator_for(settings: Settings, device: str | None) -> Accelerator:
-    on_cpu = device == "cpu" or not torch.cuda.is_available()
-    automatic = "no" if on_cpu else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    return Accelerator(cpu=on_cpu, mixed_precision=automatic if settings.precision == "auto" else settings.precision)
+    join(device)  # or Accelerator would open a process group that nothing closes
+    cpu = on_cpu(device)
+    automatic = "no" if cpu else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    return Accelerator(cpu=cpu, mixed_precision=automatic if settings.precision == "auto" else settings.precision)
 
 
 class Trainer:
