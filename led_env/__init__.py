@@ -2,12 +2,12 @@
 
 import gymnasium
 
-from led_env.dataset import Split, load_split
-from led_env.episode import Dialog, Episode, read_episodes, write_episodes
+from led_env.data.episodes import Dialog, Episode, read_episodes, write_episodes
+from led_env.data.splits import Split, load_split
 from led_env.errors import InputError
-from led_env.house import House
-from led_env.rules import Exponential, SuccessWithin
-from led_env.scenery import Caption
+from led_env.game.rules import Exponential, SuccessWithin
+from led_env.houses.house import House
+from led_env.houses.scenery import Caption
 
 __all__ = [
     "Caption",

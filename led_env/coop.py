@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from led_env.envs.table import Table
+from led_env.envs.live_base import LiveEnvBase
 from led_env.errors import import_extra
 from led_env.limits import MAX_ROUNDS
 
@@ -19,11 +19,11 @@ class CoopEnv(AECEnv):
     PettingZoo's tools want numbers under the key `observation`, so that holds the round.
     """
 
-    metadata = Table.metadata | {"name": "led_coop_v0", "is_parallelizable": False}
+    metadata = LiveEnvBase.metadata | {"name": "led_coop_v0", "is_parallelizable": False}
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         super().__init__()
-        self.table = table = Table(*arguments, **keywords)
+        self.table = table = LiveEnvBase(*arguments, **keywords)
         self.render_mode, self.houses, self.listen_action = (table.render_mode, table.houses, table.listen_action)
         self.possible_agents = [LOCATOR, OBSERVER]
         seats = {LOCATOR: table.locator_spaces, OBSERVER: table.observer_spaces}
@@ -48,7 +48,7 @@ class CoopEnv(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        info = self.table.deal(seed, options)
+        info = self.table.start_game(seed, options)
         self.agents = list(self.possible_agents)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self._share(0.0, info)

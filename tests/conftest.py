@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import runpy
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -12,7 +13,7 @@ import pytest
 from hypothesis import settings
 
 from led_tasks.cli import main
-from samples import write_bert, write_data
+from samples import ROOT, write_bert, write_data
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run in several processes
 REAL_DATA = os.environ.get("LED_DATA")
@@ -54,6 +55,18 @@ def own_data(data, tmp_path):
 def bert(data, tmp_path_factory):
     """A tiny BERT with random weights, saved as Hugging Face saves one."""
     return str(write_bert(tmp_path_factory.mktemp("bert"), data))
+
+
+@pytest.fixture
+def example(monkeypatch, capsys):
+    """Runs a program of examples/, and returns what it printed."""
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
 
 
 class Ran(NamedTuple):

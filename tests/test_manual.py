@@ -2,7 +2,6 @@
 
 import os
 import re
-import runpy
 import shlex
 import subprocess
 import sys
@@ -10,47 +9,21 @@ import zipfile
 
 import pytest
 
-from led_env import House
-from samples import ROOT, write_skyboxes
+from samples import ROOT
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.fixture
-def example(monkeypatch, capsys):
-    def run(name, *arguments):
-        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
-        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
-        return capsys.readouterr().out
-
-    return run
-
-
 def test_the_short_examples(example, data):
     assert example("loop.py").count("error") == 5
     assert "within 3 m" in example("custom_locator.py")
     assert "Round 2" in example("replay_way.py", data, "2001")
-    assert re.findall(r"-> (\w+)", example("own_building.py")) == ["kitchen", "bedroom"]
 
 
 def test_a_real_way_episode(example, real_data):
     assert "The Observer walked" in example("replay_way.py", real_data, "1454")
-
-
-def test_a_building_with_panoramas(example, downloads, tmp_path):
-    write_skyboxes(tmp_path, House("flat", ["bedroom", "hall", "kitchen"], [(0, 0, 0)] * 3, [(0, 1), (1, 2)]))
-    assert re.findall(r"-> (\w+)", example("own_building.py", tmp_path)) == ["kitchen", "bedroom"] * 2
-
-
-def test_a_real_chat_model(example, downloads):
-    assert "unparsed replies" in example("chat_model.py")
-
-
-def test_maskable_ppo_beats_random(example):
-    random, trained = map(float, re.findall(r": (-?[\d.]+)", example("maskable_ppo.py", 8000)))
-    assert trained > 3 * random
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/environments.md", "docs/agents.md"])

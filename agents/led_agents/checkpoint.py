@@ -13,9 +13,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
+from led_agents.decoding import Decoding
 from led_agents.features import FeatureKind, FeatureSource, FeatureStore
 from led_agents.features.captions import CaptionFeatures
-from led_agents.locators.decoding import Decoding
 from led_agents.networks import NETWORKS, Network, network_class, network_name
 from led_agents.tokens import DialogTokenizer
 from led_env import InputError

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from led_agents.locators.scoring import as_locator, beliefs
+from led_agents.locators.adapting import as_locator
 from led_env import Episode, InputError, load_split
-from led_env.dataset import DEFAULT_SPLIT, Data, SplitName
+from led_env.data.splits import DEFAULT_SPLIT, Data, SplitName
 from led_env.envs.base import BaseEnv
 from led_env.envs.live import LiveEnv
 from led_env.envs.replay import ReplayEnv
@@ -25,9 +25,7 @@ def check_locator(
     locator: Any, data: Data = None, split: SplitName = DEFAULT_SPLIT, episodes: int = 10, live: bool = False
 ) -> None:
     """Play some episodes, and check `act` and whichever of `probabilities` and `act_batch` it has."""
-    if isinstance(locator, type):
-        raise InputError(f"pass a Locator, not its class: check_locator({locator.__name__}())")
-    agent: Any = as_locator(locator)
+    agent = as_locator(locator)
     loaded = load_split(data, split)
     largest = max(345, *map(len, loaded.houses))
     # Real dialogs hold any text, and may end on a question.
@@ -35,8 +33,7 @@ def check_locator(
     chosen = [*loaded.episodes[:: max(1, len(loaded.episodes) // episodes)][:episodes], odd]
     env = (LiveEnv if live else ReplayEnv)(data, chosen, max_nodes=largest)
     for episode in chosen:
-        if hasattr(agent, "reset"):
-            agent.reset()
+        agent.reset()
         obs, _ = env.reset(seed=0, options={"episode_id": episode.id})
         while env.finished is None:
             where = f"{type(locator).__name__}, in round {obs['round']} of episode {episode.id!r}"
@@ -45,8 +42,8 @@ def check_locator(
             if any(not np.array_equal(given.get(key, ()), value) for key, value in obs.items()):
                 raise InputError(f"{where}: act changed its observation; work on a copy")
             _check_action(f"{where}: act", action, obs, env, live)
-            _call(f"{where}: probabilities(dialog, house)", beliefs, agent, [obs["dialog"]], env.house)
-            if hasattr(agent, "act_batch") and not live:
+            _call(f"{where}: probabilities(dialog, house)", agent.probabilities_batch, [obs["dialog"]], env.house)
+            if not live:
                 _check_batch(f"{where}: act_batch", agent, obs, env)
             obs = env.step(action)[0]
 

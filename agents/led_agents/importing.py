@@ -5,6 +5,7 @@ import sys
 from functools import reduce
 from typing import Any
 
+from led_agents.locators.adapting import is_locator
 from led_env import InputError
 
 
@@ -28,8 +29,4 @@ def import_object(path: str) -> Any:
 def make_object(path: str) -> Any:
     """The named object; a class or a function is called, with no arguments."""
     found = import_object(path)
-    return (
-        found()
-        if isinstance(found, type) or (not (hasattr(found, "act") or hasattr(found, "scores")) and callable(found))
-        else found
-    )
+    return found() if isinstance(found, type) or (callable(found) and not is_locator(found)) else found

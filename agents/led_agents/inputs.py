@@ -11,7 +11,7 @@ from led_agents.features import FeatureSource
 from led_agents.features.captions import require_captions
 from led_agents.tokens import DialogTokenizer
 from led_env import House, InputError
-from led_env.dataset import HOUSES_KEPT
+from led_env.data.splits import HOUSES_KEPT
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from led_agents.importing import make_object
-from led_agents.locators.scoring import as_locator
+from led_agents.locators.adapting import as_locator
 from led_agents.locators.untrained import CenterLocator, RandomLocator
 from led_env import InputError
 from led_env.files import PathLike

@@ -7,7 +7,7 @@ from random import Random
 from led_env.builtin.furniture import Room, furnish, hall
 from led_env.builtin.scenery import GeneratedScenery, Position
 from led_env.errors import InputError
-from led_env.house import House
+from led_env.houses.house import House
 from led_env.limits import MAX_NODES
 
 STOREY_M = 3.0

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from led_env.builtin.furniture import FLOORING, PAINT, Room
-from led_env.scenery import (
+from led_env.houses.scenery import (
     CAPTION_ELEVATIONS,
     CAPTION_HEADINGS,
     PLAN_SIZE,

@@ -5,9 +5,9 @@ from functools import lru_cache
 from random import Random
 
 from led_env.builtin.layout import generate_house
-from led_env.episode import Dialog, Episode
-from led_env.game import Game, Settings
-from led_env.house import House
+from led_env.data.episodes import Dialog, Episode
+from led_env.game.live import Game, Settings
+from led_env.houses.house import House
 from led_env.observers import ScriptedObserver
 from led_env.observers.lexicon import THINGS, mentions
 

@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from led_env.house import House
-from led_env.scenery import CAPTION_HEADINGS
+from led_env.houses.house import House
+from led_env.houses.scenery import CAPTION_HEADINGS
 
 Direction = tuple[float, float]  # heading and elevation, in radians
 

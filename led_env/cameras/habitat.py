@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from led_env.errors import InputError
 from led_env.files import PathLike
-from led_env.house import House
+from led_env.houses.house import House
 
 Setup = tuple[str, int, int, float, int]  # mesh, width, height, horizontal field of view in degrees, GPU
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from led_env.cameras.camera import Direction
 from led_env.errors import InputError
 from led_env.files import PathLike
-from led_env.house import House
+from led_env.houses.house import House
 
 # For each face, the camera's axes that point rightward, downward and into it.
 _X, _Y, _Z = np.eye(3, dtype=np.float32)

@@ -7,11 +7,11 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from led_env.dataset import Houses, Split
+from led_env.data.episodes import Episode
+from led_env.data.splits import Houses, Split
 from led_env.envs.order import one_pass
-from led_env.episode import Episode
 from led_env.errors import choose
-from led_env.house import House
+from led_env.houses.house import House
 
 Step = tuple[dict[str, Any], float, bool, bool, dict[str, Any]]
 NOT_PLAYING = "no episode is being played; call reset() first"

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from led_env.envs.base import Step
-from led_env.envs.seat import Observation
-from led_env.envs.table import Table
+from led_env.envs.live_base import LiveEnvBase
+from led_env.envs.locator_spaces import Observation
 from led_env.observers import Observer, ScriptedObserver
 
 
-class LiveEnv(Table):
+class LiveEnv(LiveEnvBase):
     """An action is a message, a node to guess, or `listen_action`, which asks a fixed question.
 
-    Nothing has been said at reset. Other arguments are `Table`'s. See docs/environments.md.
+    Nothing has been said at reset. Other arguments are `LiveEnvBase`'s. See docs/environments.md.
     """
 
     def __init__(self, *arguments: Any, observer: Observer | None = None, **keywords: Any) -> None:
@@ -25,7 +25,7 @@ class LiveEnv(Table):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        info = self.deal(seed, options)
+        info = self.start_game(seed, options)
         observer_seed = int(self.np_random.integers(1 << 32))
         if hasattr(self._observer, "reset"):
             self._observer.reset(observer_seed)

@@ -3,16 +3,16 @@
 from typing import Any
 
 from led_env.envs.base import Step
-from led_env.envs.seat import Observation
-from led_env.envs.table import Move, Table
+from led_env.envs.live_base import LiveEnvBase, Move
+from led_env.envs.locator_spaces import Observation
 from led_env.errors import InputError
-from led_env.overlap import OverlapLocator
+from led_env.game.overlap import OverlapLocator
 
 
-class ObserverEnv(Table):
+class ObserverEnv(LiveEnvBase):
     """An action is a reply, or the index of an exit. The reward is the Locator's.
 
-    `locator` is any object with `act(obs, house)`. Other arguments are `Table`'s.
+    `locator` is any object with `act(obs, house)`. Other arguments are `LiveEnvBase`'s.
     """
 
     def __init__(self, *arguments: Any, locator: Any = None, **keywords: Any) -> None:
@@ -26,7 +26,7 @@ class ObserverEnv(Table):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        info = self.deal(seed, options)
+        info = self.start_game(seed, options)
         if hasattr(self._locator, "reset"):
             self._locator.reset()
         action = self._locator.act(self.locator_observation(), self.house)

@@ -7,11 +7,11 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from led_env.dataset import DEFAULT_SPLIT, Data, HouseFilter, Split, SplitName, load_split
-from led_env.envs import seat
+from led_env.data.episodes import Episode
+from led_env.data.splits import DEFAULT_SPLIT, Data, HouseFilter, Split, SplitName, load_split
+from led_env.envs import locator_spaces
 from led_env.envs.base import NOT_PLAYING, BaseEnv, Step
-from led_env.episode import Episode
-from led_env.rules import Reward, Rules, check_cost
+from led_env.game.rules import Reward, Rules, check_cost
 
 
 class ReplayEnv(BaseEnv):
@@ -32,7 +32,7 @@ class ReplayEnv(BaseEnv):
         *,
         reward: str | Reward = "error",
         listen_cost: float = 0.0,
-        max_nodes: int = seat.MATTERPORT_MAX_NODES,
+        max_nodes: int = locator_spaces.MATTERPORT_MAX_NODES,
         render_mode: str | None = None,
         reveal: bool = False,
     ) -> None:
@@ -42,7 +42,7 @@ class ReplayEnv(BaseEnv):
         self.listen_reward = 0.0 - check_cost("listen_cost", listen_cost)
         self.listen_action = max_nodes
         self.action_space = spaces.Discrete(max_nodes + 1)
-        self.observation_space = seat.observation_space(len(self.houses), max_nodes)
+        self.observation_space = locator_spaces.observation_space(len(self.houses), max_nodes)
         self._stages: dict[int, list[Episode]] = {}
         self._masks: dict[str, list[NDArray[np.int8]]] = {}
         self._playing: list[Episode] = []
@@ -54,13 +54,15 @@ class ReplayEnv(BaseEnv):
             episode = self.split.episodes[number]
             house = self.split.house_of(episode)
             if house.id not in self._masks:
-                self._masks[house.id] = [seat.action_mask(house, self.listen_action, more) for more in (False, True)]
+                self._masks[house.id] = [
+                    locator_spaces.action_mask(house, self.listen_action, more) for more in (False, True)
+                ]
             self._stages[number] = [episode] if self.one_shot else episode.rounds()
         return self._stages[number]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[seat.Observation, dict[str, Any]]:
+    ) -> tuple[locator_spaces.Observation, dict[str, Any]]:
         self._begin(seed)
         self._playing, self._heard = [], 0  # a refused episode must not leave the last one open
         self._playing = self.stages_of(self._next_episode(self.split, options))
@@ -70,7 +72,7 @@ class ReplayEnv(BaseEnv):
     def step(self, action: int) -> Step:
         if self.finished is not None or not self._playing:
             raise ResetNeeded(NOT_PLAYING)
-        action = seat.action_number(action, self.listen_action)
+        action = locator_spaces.action_number(action, self.listen_action)
         if action == self.listen_action and self._heard + 1 < len(self._playing):
             self._heard += 1
             return self._observe(), self.listen_reward, False, False, {}
@@ -87,10 +89,10 @@ class ReplayEnv(BaseEnv):
     def _mask(self) -> NDArray[np.int8]:
         return self._masks[self.house.id][self._heard + 1 < len(self._playing)]
 
-    def _observe(self) -> seat.Observation:
+    def _observe(self) -> locator_spaces.Observation:
         if self.render_mode == "human":
             self.render()
-        return seat.observation(
+        return locator_spaces.observation(
             self._playing[self._heard].dialog, self._mask().copy(), self.houses.numbers[self.house.id]
         )
 

@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from led_env.envs import seat
+from led_env.envs import locator_spaces
 from led_env.envs.base import NOT_PLAYING
 from led_env.envs.order import ManyOrders
 from led_env.envs.replay import OneShotEnv, ReplayEnv
@@ -45,7 +45,7 @@ class _Table:
         )
 
         self.masks = np.array(
-            [seat.action_mask(house, env.listen_action, more) for house in houses for more in (False, True)]
+            [locator_spaces.action_mask(house, env.listen_action, more) for house in houses for more in (False, True)]
         )
         self.mask_row = 2 * self.house + self.may_listen
         self.size = np.array([len(house) for house in houses])
@@ -60,7 +60,7 @@ class _Table:
             self.forfeit_reward[number], info = env.rules.judge(houses[number], stage, None)
             self.forfeit_error[number] = info["error_m"]
 
-    def observe(self, rows: Indices) -> seat.Observation:
+    def observe(self, rows: Indices) -> locator_spaces.Observation:
         return {
             "dialog": tuple(self.dialog[rows].tolist()),
             "action_mask": self.masks.take(self.mask_row[rows], axis=0),
@@ -93,7 +93,7 @@ class ReplayVectorEnv(VectorEnv):
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[seat.Observation, dict[str, Any]]:
+    ) -> tuple[locator_spaces.Observation, dict[str, Any]]:
         options = options or {}
         chosen = np.asarray(options.get("reset_mask", np.ones(self.num_envs)), dtype=bool)
         seeds = seed if isinstance(seed, list) else [None if seed is None else seed + n for n in range(self.num_envs)]
@@ -112,7 +112,9 @@ class ReplayVectorEnv(VectorEnv):
         self._ended[envs] = False
         return self._table.observe(self._rows), self._info(envs, episode_id=self._table.episode_id[self._rows[envs]])
 
-    def step(self, actions: ArrayLike) -> tuple[seat.Observation, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[locator_spaces.Observation, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         actions = self._checked(actions)
         table, rows, resting = self._table, self._rows, self._ended
         listening = (actions == self.listen_action) & table.may_listen[rows] & ~resting
@@ -145,7 +147,7 @@ class ReplayVectorEnv(VectorEnv):
             raise InputError(f"actions must be {self.num_envs} whole numbers, not {actions.dtype}{actions.shape}")
         outside = ((actions < 0) | (actions > self.listen_action)) & ~self._ended
         if outside.any():
-            seat.action_number(int(actions[outside][0]), self.listen_action)
+            locator_spaces.action_number(int(actions[outside][0]), self.listen_action)
         return actions.astype(np.int64, copy=False)
 
     def _restart(self, envs: Indices) -> None:
@@ -172,7 +174,9 @@ class ReplayVectorEnv(VectorEnv):
 
     def _each_observation(self, rows: Indices) -> np.ndarray:
         batch = self._table.observe(rows)
-        return _objects(list(map(seat.observation, batch["dialog"], batch["action_mask"], batch["house"].tolist())))
+        return _objects(
+            list(map(locator_spaces.observation, batch["dialog"], batch["action_mask"], batch["house"].tolist()))
+        )
 
     def _info(self, envs: Indices, **columns: np.ndarray) -> dict[str, Any]:
         """Values for some environments, in Gymnasium's layout: `_key` says which have `key`."""

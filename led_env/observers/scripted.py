@@ -2,7 +2,7 @@
 
 from random import Random
 
-from led_env.episode import Dialog
+from led_env.data.episodes import Dialog
 from led_env.observers.lexicon import COLOURS, PLURAL, ROOMS, THINGS, UNCOUNTED, Mention
 from led_env.observers.perception import BACKGROUND, NEAR_M, Noise, Percept, Seen, perceive
 from led_env.observers.requests import Ask, Request, understand

@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from led_env.episode import Dialog
-from led_env.house import House
-from led_env.scenery import Caption, NearbyObject
+from led_env.data.episodes import Dialog
+from led_env.houses.house import House
+from led_env.houses.scenery import Caption, NearbyObject
 
 MAX_EXITS = 32  # the nearest are kept; no Matterport node has so many
 

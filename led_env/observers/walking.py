@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from random import Random
 
+from led_env.houses.scenery import turn
 from led_env.observers.lexicon import ROOMS, mentions
 from led_env.observers.perception import NEAR_M, Percept, room_of
 from led_env.observers.requests import Ask, Request
 from led_env.observers.view import Exit, View
-from led_env.scenery import turn
 
 FLIGHT_M = 2.0  # a climb of this much is another floor
 PATIENCE = 6  # steps spent looking for something that is not in sight

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from led_env.house import House
+from led_env.houses.house import House
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from led_env.floors import stairs
-from led_env.house import House
+from led_env.houses.floors import stairs
+from led_env.houses.house import House
 from led_env.pictures.panels import Panels, arrange, backdrop
 from led_env.pictures.scene import COLOURS, Scene
 from led_env.text import SPEAKERS, printable

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from led_env.episode import Dialog, Episode
+from led_env.data.episodes import Dialog, Episode
 from led_env.errors import InputError
-from led_env.house import House
+from led_env.houses.house import House
 
 # Okabe and Ito's palette, safe for colour-blind readers. Each mark has a shape of its own too.
 COLOURS = {

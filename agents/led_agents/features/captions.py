@@ -24,7 +24,7 @@ from led_agents.pretrained import MINILM, fingerprint
 from led_agents.tokens import well_formed
 from led_env import House, InputError
 from led_env.files import atomic
-from led_env.scenery import Captions
+from led_env.houses.scenery import Captions
 
 HASHED = FeatureKind("captions", "hashed-words", 96)
 _CACHE_VERSION = 2

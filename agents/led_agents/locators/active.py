@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from led_agents.locators.adapting import ScoringLocator
 from led_agents.locators.answers import TRIALS, AnswerModel, answer_model, common_things
-from led_agents.locators.scoring import Observation, ScoringLocator
+from led_agents.locators.contract import Observation
 from led_env import Dialog, House
-from led_env.envs.table import FIXED_QUESTIONS
-from led_env.episode import Target
+from led_env.data.episodes import Target
+from led_env.envs.live_base import FIXED_QUESTIONS
 from led_env.observers.lexicon import THINGS, mentions
 from led_env.observers.perception import BACKGROUND
 

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from led_env import House
-from led_env.game import Game, Settings
+from led_env.game.live import Game, Settings
 from led_env.observers import ScriptedObserver
 from led_env.observers.lexicon import mentions
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from led_agents.locators.scoring import Observation
+from led_agents.locators.contract import Observation
 from led_agents.pretrained import load_pretrained
 from led_env import Caption, Dialog, House
 from led_env.observers import View

@@ -12,7 +12,8 @@ from led_agents.devices import for_prediction, pick_device
 from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs, houses_kept
 from led_agents.int8 import Int8Linear
-from led_agents.locators.scoring import ScoringLocator
+from led_agents.locators.adapting import ScoringLocator
+from led_agents.locators.contract import as_dialog
 from led_agents.networks import Network
 from led_agents.tokens import Tokens
 from led_env import Dialog, House, InputError
@@ -39,7 +40,7 @@ class LearnedLocator(ScoringLocator):
         self.temperature, self.decoding = checkpoint.temperature, checkpoint.decoding
         rounded = any(isinstance(module, Int8Linear) for module in self.network.modules())
         self.description = checkpoint.description + ("; in int8" if rounded else "")
-        self.counts = Counter({CUT: 0})
+        self.counts: Counter[str] = Counter({CUT: 0})
         self._first: ScoringLocator | None = None
         self._encoded = lru_cache(maxsize=houses_kept(features))(self._encode)
 
@@ -80,11 +81,14 @@ class LearnedLocator(ScoringLocator):
         return logits
 
     def scores(self, dialog: Dialog, house: House) -> np.ndarray:
-        return self.logits([dialog], house)[0].cpu().numpy() / self.temperature
+        return self.logits([as_dialog(dialog)], house)[0].cpu().numpy() / self.temperature
+
+    def probabilities(self, dialog: Dialog, house: House) -> np.ndarray:
+        return self.probabilities_batch([dialog], house)[0]
 
     def probabilities_batch(self, dialogs: Sequence[Dialog], house: House) -> np.ndarray:
         # A vector environment often holds one dialog many times.
-        rows = {dialog: row for row, dialog in enumerate(dict.fromkeys(map(tuple, dialogs)))}
+        rows = {dialog: row for row, dialog in enumerate(dict.fromkeys(map(as_dialog, dialogs)))}
         distinct = (self.logits(list(rows), house) / self.temperature).softmax(dim=1).cpu().double().numpy()
         return (distinct / distinct.sum(axis=1, keepdims=True))[[rows[tuple(dialog)] for dialog in dialogs]]
 

@@ -5,27 +5,37 @@ from typing import Any
 
 import numpy as np
 
-from led_agents.locators.decoding import among
-from led_agents.locators.scoring import Observation, ScoringLocator
+from led_agents.locators.adapting import ScoringLocator, as_scorer
+from led_agents.locators.contract import Guesses, Observation, Probabilities
 from led_env import Dialog, House
 
 
 class StopWhenSure(ScoringLocator):
-    """Guesses as soon as the guess of `locator` has an expected error of at most `metres`."""
+    """Guesses as soon as the guess of `locator` has an expected error of at most `metres`.
 
-    def __init__(self, locator: ScoringLocator, metres: float) -> None:
-        super().__init__(locator)
-        self.decoding, self.metres = locator.decoding, metres
+    Args:
+        locator: A Locator with scores.
+        metres: The greatest expected geodesic error at which to stop listening.
+    """
 
-    @property
-    def counts(self) -> Any:
-        return getattr(self.scorer, "counts", {})
+    agent: ScoringLocator
 
-    def probabilities_batch(self, dialogs: Sequence[Dialog], house: House) -> np.ndarray:
-        return self.scorer.probabilities_batch(dialogs, house)
+    def __init__(self, locator: Any, metres: float) -> None:
+        super().__init__(as_scorer(locator, "a stopping rule"))
+        self.decoding, self.metres = self.agent.decoding, metres
+
+    def probabilities(self, dialog: Dialog, house: House) -> Probabilities:
+        return self.agent.probabilities(dialog, house)
+
+    def probabilities_batch(self, dialogs: Sequence[Dialog], house: House) -> Probabilities:
+        return self.agent.probabilities_batch(dialogs, house)
+
+    def guess(self, dialogs: Sequence[Dialog], allowed: np.ndarray, house: House) -> Guesses:
+        return self.agent.guess(dialogs, allowed, house)
 
     def act(self, obs: Observation, house: House) -> int:
         mask = obs["action_mask"]
-        belief = among(self.probabilities(obs["dialog"], house), mask[: len(house)])
-        guess = int(self.scorer.choose(belief[None], mask[None, : len(house)], house)[0])
-        return len(mask) - 1 if mask[-1] and house.distances[guess] @ belief > self.metres else guess
+        (guess,), probabilities = self.guess([obs["dialog"]], mask[None, : len(house)], house)
+        assert probabilities is not None
+        unsure = house.distances[guess] @ probabilities[0] > self.metres
+        return len(mask) - 1 if mask[-1] and unsure else int(guess)

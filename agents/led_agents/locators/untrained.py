@@ -1,27 +1,36 @@
 """The paper's baselines that ignore the dialog."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
-from led_agents.locators.scoring import ScoringLocator
+from led_agents.locators.adapting import ScoringLocator
+from led_agents.locators.contract import Guesses, as_dialog
 from led_env import Dialog, House, InputError
 from led_env.errors import import_extra
 from led_env.files import PathLike
 
 
 class RandomLocator(ScoringLocator):
+    """Guesses a node at random. The seed, the house and the dialog decide which, whatever was played before."""
+
     description = "a node at random"
 
     def __init__(self, seed: int | None = 0) -> None:
-        self._random = np.random.default_rng(seed)
+        self._seed = np.random.SeedSequence(seed).entropy
 
     def scores(self, dialog: Dialog, house: House) -> np.ndarray:
         return np.zeros(len(house))
 
-    def choose(self, probabilities: np.ndarray, allowed: np.ndarray, house: House) -> np.ndarray:
-        return np.array([self._random.choice(np.flatnonzero(row)) for row in allowed])
+    def guess(self, dialogs: Sequence[Dialog], allowed: np.ndarray, house: House) -> Guesses:
+        nodes = [
+            Random(ascii((self._seed, house.id, as_dialog(dialog)))).choice(np.flatnonzero(row).tolist())
+            for dialog, row in zip(dialogs, allowed, strict=True)
+        ]
+        return Guesses(np.array(nodes), allowed / allowed.sum(axis=1, keepdims=True))
 
 
 class CenterLocator(ScoringLocator):

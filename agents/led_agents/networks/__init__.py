@@ -8,13 +8,13 @@ __all__ = ["NETWORKS", "Network", "NetworkConfig", "network_class", "network_nam
 
 # Checkpoints store these names, so the classes are free to move.
 NETWORKS = {
-    "led-bert": "led_agents.networks.ledbert:LedBert",
-    "matcher": "led_agents.networks.matcher:Matcher",
-    "late-fusion": "led_agents.networks.baselines:LateFusion",
-    "attention": "led_agents.networks.baselines:DialogAttention",
-    "history-attention": "led_agents.networks.baselines:HistoryAttention",
-    "gcn": "led_agents.networks.baselines:GraphConvolution",
-    "lingunet": "led_agents.networks.lingunet:LingUNet",
+    "led-bert": "led_agents.networks.ledbert.model:LedBert",
+    "matcher": "led_agents.networks.matcher.model:Matcher",
+    "late-fusion": "led_agents.networks.baselines.graph:LateFusion",
+    "attention": "led_agents.networks.baselines.graph:DialogAttention",
+    "history-attention": "led_agents.networks.baselines.graph:HistoryAttention",
+    "gcn": "led_agents.networks.baselines.graph:GraphConvolution",
+    "lingunet": "led_agents.networks.baselines.lingunet:LingUNet",
 }
 
 

@@ -12,8 +12,8 @@ from torch import Tensor
 
 from led_agents.devices import for_prediction, pick_device
 from led_agents.int8 import has_int8
-from led_agents.networks.ledbert import LedBert, States
-from led_agents.networks.ledbert_sizes import PRESETS
+from led_agents.networks.ledbert.config import PRESETS
+from led_agents.networks.ledbert.model import LedBert, States
 from led_agents.tokens import Tokens
 from led_env import Split
 from led_env.errors import choose

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from led_env import read_episodes
-from led_env.dataset import SPLITS
+from led_env.data.folder import GRAPH_SUFFIX, Folder
+from led_env.data.routes import R2R, REVERIE, read_routes
+from led_env.data.splits import SPLITS
 from led_env.errors import choose
 from led_env.files import read_json
-from led_env.folder import GRAPH_SUFFIX, Folder
-from led_tasks.training.routes import R2R, REVERIE, read_routes
 
 TERMS = (
     "All of this data derives from Matterport3D. Its terms allow non-commercial academic use only, and also "

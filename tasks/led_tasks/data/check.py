@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from led_env import InputError, load_split
-from led_env.dataset import SPLITS, Houses
-from led_env.folder import Folder
+from led_env.data.folder import Folder
+from led_env.data.splits import SPLITS, Houses
 from led_env.text import printable
 from led_tasks.console import progress
 from led_tasks.data.catalogue import ITEMS

@@ -45,7 +45,7 @@ def import_checkpoint(file: Path, config: Path | None, out: Path) -> "Checkpoint
     from safetensors import SafetensorError
 
     from led_agents.checkpoint import Checkpoint, Stage, require_vacant
-    from led_agents.networks.foreign import VilbertConfig, from_vilbert
+    from led_agents.networks.ledbert.state_dict_adapter import VilbertConfig, from_vilbert
     from led_agents.tokens import DialogTokenizer
 
     require_vacant(out)

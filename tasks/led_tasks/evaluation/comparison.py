@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from led_agents import ScoringLocator, StopWhenSure
+from led_agents import ScoringLocator, StopWhenSure, as_locator
 from led_env import InputError, Split
 from led_env.files import write_text
 from led_env.text import printable
@@ -67,7 +67,7 @@ def compare(
                 "data": split.data,
                 "split": name,
                 "locator": label,
-                "description": str(getattr(locator, "description", "")),
+                "description": str(as_locator(locator).description),
                 "protocol": protocol(early, known_floor),
                 "simulated": sum(episode.simulated for episode in split.episodes),
                 "counts": dict(done.counts),

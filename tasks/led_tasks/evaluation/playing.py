@@ -9,11 +9,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from led_agents.locators.decoding import among
-from led_agents.locators.scoring import as_locator, beliefs, only_scores
+from led_agents.decoding import among
+from led_agents.locators.adapting import as_locator
+from led_agents.locators.contract import batch
 from led_env import Episode, House, InputError, Split
+from led_env.envs.locator_spaces import MATTERPORT_MAX_NODES, Observation
 from led_env.envs.replay import OneShotEnv, ReplayEnv
-from led_env.envs.seat import MATTERPORT_MAX_NODES, Observation
 from led_tasks.evaluation.metrics import Result
 from led_tasks.processes import shared_map
 
@@ -46,7 +47,7 @@ def evaluate(
     env = (ReplayEnv if early else OneShotEnv)(split=split, max_nodes=nodes_needed(split.houses))
 
     def play_batch(episodes: Sequence[Episode]) -> Evaluation:
-        before, done = Counter(getattr(locator, "counts", {})), Evaluation()
+        before, done = Counter(locator.counts), Evaluation()
         house = split.house_of(episodes[0])
         seat = _Seat(env, house, known_floor)
         actions, chances = (None, None) if early else _guess_together(locator, seat, episodes)
@@ -56,7 +57,7 @@ def evaluate(
             done.results.append(result_of(house, env.finished, info, belief))
             if keep_beliefs and belief is not None:
                 done.beliefs[episode.id] = belief.astype(np.float32)
-        done.counts = Counter(getattr(locator, "counts", {}))
+        done.counts = Counter(locator.counts)
         done.counts.subtract(before)
         return done
 
@@ -120,7 +121,7 @@ class _Seat:
     def play(self, locator: Any, episode: Episode, action: Any) -> dict[str, Any]:
         """The last `info`. The Locator is asked, unless `action` is what it has already chosen."""
         obs = self.start(episode)
-        if action is None and hasattr(locator, "reset"):
+        if action is None:
             locator.reset()
         while self.env.finished is None:
             try:
@@ -139,23 +140,11 @@ class _Seat:
 
 def _guess_together(locator: Any, seat: _Seat, episodes: Sequence[Episode]) -> tuple[Any, np.ndarray | None]:
     """Guesses, if the Locator can make them in a batch, and its probabilities, if it gives any."""
-    seen = [seat.start(episode) for episode in episodes]
-    batch: Observation = {key: np.array([obs[key] for obs in seen]) for key in ("action_mask", "house", "round")}
-    batch["dialog"] = tuple(obs["dialog"] for obs in seen)
+    obs = batch([seat.start(episode) for episode in episodes])
     try:
-        chances = beliefs(locator, batch["dialog"], seat.house)
+        actions, chances = locator.play_whole_dialogs(obs, seat.env.houses)
     except InputError as error:
         raise InputError(f"episodes {episodes[0].id} to {episodes[-1].id}: {error}") from error
-    allowed = batch["action_mask"][:, : len(seat.house)]
     if seat.known_floor and chances is not None:
-        chances = among(chances, allowed)
-    if only_scores(locator):
-        return locator.choose(chances, allowed, seat.house), chances
-    if not hasattr(locator, "act_batch"):
-        return None, chances
-    actions = locator.act_batch(batch, seat.env.houses)
-    if np.shape(actions) != (len(seen),):
-        raise InputError(
-            f"act_batch returned shape {np.shape(actions)}; return {len(seen)} actions, one an observation"
-        )
+        chances = among(chances, obs["action_mask"][:, : len(seat.house)])
     return actions, chances

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from led_env import InputError, Split
-from led_env.episode import Id, id_text
+from led_env.data.episodes import Id, id_text
 from led_env.files import PathLike, parse, read_json, write_json
-from led_env.rules import Rules
+from led_env.game.rules import Rules
 from led_tasks.evaluation.metrics import Result
 
 

@@ -11,9 +11,9 @@ from jinja2 import Environment, PackageLoader
 from PIL import Image
 
 from led_env import House, Split
-from led_env.dataset import by_house
+from led_env.data.splits import by_house
 from led_env.files import write_text
-from led_env.floors import stairs
+from led_env.houses.floors import stairs
 from led_env.pictures.panels import arrange, backdrop
 from led_env.pictures.raster import MAP_HEIGHT, MAP_WIDTH
 from led_env.pictures.scene import COLOURS, Scene

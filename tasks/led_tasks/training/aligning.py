@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from led_agents.features.captions import word_vector
 from led_agents.inputs import HouseInputs
-from led_agents.networks.ledbert import LedBert
-from led_agents.networks.matcher import Matcher
+from led_agents.networks.ledbert.model import LedBert
+from led_agents.networks.matcher.model import Matcher
 from led_agents.networks.transformer import TextEncoder
 from led_agents.tokens import DialogTokenizer, Tokens
 

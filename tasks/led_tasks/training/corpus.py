@@ -13,8 +13,8 @@ from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs, houses_kept
 from led_agents.tokens import DialogTokenizer
 from led_env import Episode, Split
-from led_env.folder import Folder
-from led_tasks.training.routes import Route, read_routes
+from led_env.data.folder import Folder
+from led_env.data.routes import Route, read_routes
 
 T = TypeVar("T")
 HELD_OUT_SHARE = 0.15

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from led_env.dataset import Data, HouseFilter, SplitName
+from led_env.data.splits import Data, HouseFilter, SplitName
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from led_agents.decoding import Decoding
 from led_agents.features import FeatureKind
-from led_agents.locators.decoding import Decoding
 from led_tasks.training.settings import Settings
 from led_tasks.training.starting import (
     Materials,

@@ -13,17 +13,17 @@ from accelerate import Accelerator
 from led_agents import load_locator
 from led_agents.checkpoint import Checkpoint, Stage, is_checkpoint, require_vacant
 from led_agents.locators.learned import LearnedLocator
-from led_agents.networks.ledbert import LedBert
+from led_agents.networks.ledbert.model import LedBert
 from led_agents.pretrained import fingerprint
 from led_env import InputError
+from led_env.data.routes import R2R, REVERIE, as_goal
 from led_env.errors import choose
 from led_tasks.console import note
-from led_tasks.training.conceptual import ConceptualCaptions
 from led_tasks.training.job import Job
-from led_tasks.training.localization import Localization
-from led_tasks.training.paths import Paths
+from led_tasks.training.objectives.captions import ConceptualCaptions
+from led_tasks.training.objectives.localization import Localization
+from led_tasks.training.objectives.paths import Paths
 from led_tasks.training.recipes import RECIPES, Recipe
-from led_tasks.training.routes import R2R, REVERIE, as_goal
 from led_tasks.training.settings import changed
 from led_tasks.training.starting import Materials, continued, from_words
 from led_tasks.training.trainer import RESUME_FILE, Objective, Trainer, accelerator_for

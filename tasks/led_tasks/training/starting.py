@@ -16,20 +16,20 @@ from led_agents.features.glove import read_glove
 from led_agents.features.regions import BOTTOM_UP
 from led_agents.inputs import HouseInputs
 from led_agents.networks import Network, NetworkConfig, network_class
-from led_agents.networks.baselines import DialogLstm
-from led_agents.networks.foreign import bert_stream, start_from_bert
-from led_agents.networks.ledbert import LedBert
-from led_agents.networks.ledbert_sizes import PRESETS
-from led_agents.networks.matcher import Matcher, MatcherConfig
+from led_agents.networks.baselines.graph import DialogLstm
+from led_agents.networks.ledbert.config import PRESETS
+from led_agents.networks.ledbert.model import LedBert
+from led_agents.networks.ledbert.state_dict_adapter import bert_stream, start_from_bert
+from led_agents.networks.matcher.model import Matcher, MatcherConfig
 from led_agents.pretrained import BERT, MINILM, load_pretrained
 from led_agents.tokens import DialogTokenizer, Tokens
 from led_env import InputError, load_split
 from led_env.errors import choose
 from led_tasks.console import note
 from led_tasks.training.aligning import align_ledbert, align_matcher
-from led_tasks.training.conceptual import Shards
 from led_tasks.training.corpus import Corpus
 from led_tasks.training.job import Job
+from led_tasks.training.objectives.captions import Shards
 from led_tasks.training.settings import Settings, changed
 
 RESNET = "microsoft/resnet-18"

@@ -1,0 +1,1 @@
+"""The paper's baselines: four graph networks and LingUNet-Skip."""

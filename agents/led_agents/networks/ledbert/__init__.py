@@ -1,0 +1,1 @@
+"""LED-Bert, the paper's two-stream network."""

@@ -1,0 +1,1 @@
+"""Reading data: folders, episodes, routes and splits."""

@@ -1,0 +1,1 @@
+"""The game: its rules, and the state of a live game."""

@@ -1,0 +1,1 @@
+"""A house: its navigation graph, distances, floors and scenery."""
