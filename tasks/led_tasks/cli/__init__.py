@@ -7,13 +7,13 @@ import warnings
 
 import click
 
-from led_tasks.cli import bench, data, evaluate, live, observer, replay, train
+from led_tasks.cli import bench, compare, data, evaluate, live, locate, observer, replay, serve, train
 
 led = click.Group(
     "led",
     [
-        *(replay.demo, evaluate.evaluate, evaluate.score, replay.replay, train.train),
-        *(live.live, live.play, observer.observer, bench.bench, data.group),
+        *(replay.demo, locate.locate, evaluate.evaluate, evaluate.score, compare.compare, replay.replay, serve.serve),
+        *(train.train, live.live, live.play, observer.observer, bench.bench, data.group),
     ],
     help="Localization via Embodied Dialog: evaluate, replay and train Locators.",
     context_settings={"show_default": True, "max_content_width": 120},
