@@ -8,7 +8,10 @@ from typing import Any
 import click
 from click import option
 
-LOCATOR_HELP = "random, center, demo, a checkpoint folder, or my_module:MyLocator."
+LOCATOR_HELP = (
+    "general, demo, random, center, a checkpoint folder, hf://owner/name, openai://MODEL or my_module:MyLocator."
+)
+DEFAULT_LOCATOR = "general"
 SPLIT_HELP = "train, valSeen, valUnseen, test, or an episode file."
 COUNT = click.IntRange(min=1)
 
@@ -44,6 +47,7 @@ data = option(
 houses = option(
     "--houses", multiple=True, metavar="IDS", callback=_house_ids, help="Only these houses, separated by commas."
 )
+network = option("--network", metavar="MODULE:CLASS", help="Your own network, if the checkpoint was trained with one.")
 features = option("--features", type=Path, help="A store of image features.")
 device = option("--device", help="cpu or cuda. The default is cuda if there is one.")
 precision = option("--precision", default="auto", help="Of --locator: auto, fp32, fp16, bf16, or on a CPU int8.")
