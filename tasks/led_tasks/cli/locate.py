@@ -1,8 +1,102 @@
 """`led locate`."""
 
-from click import ClickException, command
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from click import argument, command, option
+
+from led_tasks.cli import options
+
+if TYPE_CHECKING:
+    from led_agents.locating import Candidate, Location
+    from led_env import House
 
 
-@command(hidden=True)
-def locate() -> None:
-    raise ClickException("not implemented")
+@command()
+@argument("messages", nargs=-1, required=True, metavar="MESSAGE...")
+@options.data
+@option("--house", metavar="ID", help="The house to search. Leave it out if the data has only one.")
+@option("--locator", default=options.DEFAULT_LOCATOR, help=options.LOCATOR_HELP)
+@option("--top", type=options.COUNT, default=5, help="How many of the likeliest nodes to show.")
+@options.output("--out", "Also draw the result on the map, in a .html or .png file.")
+@options.as_json
+@options.features
+@options.device
+def locate(
+    messages: tuple[str, ...],
+    data: str,
+    house: str | None,
+    locator: str,
+    top: int,
+    out: Path | None,
+    as_json: bool,
+    features: Path | None,
+    device: str | None,
+) -> None:
+    """Find where someone is from what they say, and show why.
+
+    One MESSAGE is the Observer's description of the place. Several are a dialog, in which the Locator speaks first.
+    """
+    import msgspec
+
+    from led_agents import load_locator, locating
+
+    chosen = _open_house(data, house)
+    write = None
+    if out:
+        from led_tasks.replay.writing import writer_for
+
+        write = writer_for(out)
+    found = locating.locate(messages, chosen, load_locator(locator, features, device), top)
+    if write:
+        import numpy as np
+
+        from led_env.pictures import Scene
+        from led_tasks.console import note
+
+        belief = None if found.probabilities is None else np.array(found.probabilities)
+        write(f"house {chosen.id}", [Scene(chosen, found.dialog, belief=belief, guess=found.guessed.node)], None)
+        note(f"wrote {out}")
+    options.show(msgspec.to_builtins(found), describe(found), as_json)
+
+
+def _open_house(data: str, house_id: str | None) -> "House":
+    from led_env import InputError
+    from led_env.data.splits import Houses, open_source
+
+    houses = Houses.select(open_source(data), house_id)
+    if len(houses) > 1:
+        raise InputError(
+            f"{houses.source.name} has {len(houses)} houses; choose one with --house, such as --house {houses.ids[0]}"
+        )
+    return houses[0]
+
+
+def describe(found: "Location") -> str:
+    from led_env.text import printable
+
+    lines = [f"Guess: {_place(found.guessed)}", *([found.reason] if found.reason else [])]
+    if found.probabilities is None:
+        lines.append("This Locator gives no probabilities, so there are no other candidates and no evidence.")
+    else:
+        lines.append("")
+        for candidate in dict.fromkeys([*found.candidates, found.guessed]):
+            lines.append(f"{candidate.probability:6.1%}  {_place(candidate)}")
+            lines += [f"{'':10}{line}" for line in _evidence_lines(candidate)]
+    return "\n".join(map(printable, lines))
+
+
+def _place(candidate: "Candidate") -> str:
+    room = f"{candidate.room}, " if candidate.room else ""
+    return f"{candidate.viewpoint_id} ({room}floor {candidate.floor})"
+
+
+def _evidence_lines(candidate: "Candidate") -> list[str]:
+    """One line per caption, with the words that matched it."""
+    groups: dict[str, list[str]] = {}
+    for evidence in candidate.evidence:
+        match = "" if evidence.caption is None else f': "{evidence.caption}"'
+        if evidence.seen_from not in (None, candidate.viewpoint_id):
+            match += f", seen from {evidence.seen_from}"
+        groups.setdefault(match, []).append(f"{evidence.word} {evidence.weight:+.1f}")
+    return [", ".join(words) + match for match, words in groups.items()]
