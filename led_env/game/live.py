@@ -1,6 +1,7 @@
 """The live game: whose turn it is, where the Observer can go, and what that costs."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 from led_env.cameras import Camera, look_around
@@ -9,14 +10,23 @@ from led_env.errors import InputError, choose
 from led_env.game.rules import check_cost
 from led_env.houses.house import House
 from led_env.limits import MAX_ROUNDS
-from led_env.observers.view import Observer, View, look
+from led_env.observers.view import MAX_EXITS, Observer, View, look
 
 HAD_TO_STOP = "I had to stop walking."
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`max_steps` is for each round. `target` says which place counts: where the Observer is, or began."""
+    """The rules of a live game.
+
+    Attributes:
+        target: Which node the Locator must name: "current", where the Observer is, or "start", where it began.
+        max_rounds: The most messages that the Locator may send.
+        max_steps: The most steps that the Observer may take in one round.
+        round_cost: What each message of the Locator costs.
+        step_cost: What each step of the Observer costs.
+        camera: Adds pictures to the Observer's view.
+    """
 
     target: Target = "current"
     max_rounds: int = 5
@@ -29,12 +39,20 @@ class Settings:
         choose("target", self.target, {"current": None, "start": None})
         check_cost("round_cost", self.round_cost)
         check_cost("step_cost", self.step_cost)
-        if not 0 < self.max_rounds <= MAX_ROUNDS or self.max_steps < 0:
-            raise InputError(f"max_rounds must be 1 to {MAX_ROUNDS}, and max_steps 0 or more")
+        if not (isinstance(self.max_rounds, Integral) and 0 < self.max_rounds <= MAX_ROUNDS):
+            raise InputError(f"max_rounds is {self.max_rounds!r}; give a whole number from 1 to {MAX_ROUNDS}")
+        if not (isinstance(self.max_steps, Integral) and self.max_steps >= 0):
+            raise InputError(f"max_steps is {self.max_steps!r}; give a whole number, 0 or more")
 
 
 class Game:
-    """The Locator calls `ask`; the Observer then calls `respond` until it replies. Each returns its cost."""
+    """One live game. The Locator calls `ask`, and the Observer then calls `respond` until it replies.
+
+    Attributes:
+        dialog: The messages so far.
+        start: The node where the Observer began.
+        node: The node where the Observer stands now.
+    """
 
     def __init__(self, id: str, house: House, start: int, settings: Settings) -> None:
         self.id, self.house, self.settings = id, house, settings
@@ -55,6 +73,11 @@ class Game:
         return not self._walk or len(self._walk[-1]) <= self.settings.max_steps
 
     @property
+    def num_exits(self) -> int:
+        """How many exits the Observer may take now."""
+        return min(len(self.house.neighbours[self.node]), MAX_EXITS) if self.may_step else 0
+
+    @property
     def episode(self) -> Episode:
         """The game so far, as it would be recorded."""
         ids, target = self.house.viewpoint_ids, self.settings.target
@@ -63,17 +86,20 @@ class Game:
         return Episode(self.id, self.house.id, self.dialog, answer, walk, target, simulated=True)
 
     def view(self) -> View:
+        """What the Observer sees now. It has no exits once the round's steps are used up."""
         view = look(self.house, self.node)[0]
         if self.settings.camera is not None:
             view = replace(view, images=look_around(self.settings.camera, self.house, self.node))
         return view if self.may_step else replace(view, exits=())
 
     def ask(self, message: str) -> float:
+        """Begin a round, and return its cost."""
         self._say(message)
         self._walk.append([self.node])
         return self.settings.round_cost
 
     def respond(self, action: Any) -> float:
+        """Take a step or give the reply, and return the cost."""
         if isinstance(action, str) or not self.may_step:
             self._say(action if isinstance(action, str) else HAD_TO_STOP)
             return 0.0
@@ -87,7 +113,7 @@ class Game:
         return self.settings.step_cost
 
     def hear(self, observer: Observer) -> float:
-        """Let an Observer agent play out the round."""
+        """Let an Observer play the rest of the round, and return the cost of its steps."""
         cost = 0.0
         while self.observers_turn:
             cost += self.respond(observer.act(self.dialog, self.view()))

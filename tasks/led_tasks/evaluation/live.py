@@ -5,13 +5,13 @@ from typing import Any
 
 from led_agents import ActiveLocator, ScoringLocator, as_locator
 from led_agents.locators.active import LandmarkLocator
-from led_env import Episode, InputError
+from led_env import Episode, InputError, Split
 from led_env.data.episodes import Target
 from led_env.envs.live import LiveEnv
 from led_env.envs.live_base import FIXED_QUESTIONS
 from led_env.errors import choose
 from led_tasks.console import progress
-from led_tasks.evaluation.playing import Evaluation, result_of
+from led_tasks.evaluation.playing import Evaluation, nodes_needed, result_of
 
 
 def with_policy(locator: Any, policy: str, target: Target) -> Any:
@@ -44,3 +44,10 @@ def play_live(locator: Any, env: LiveEnv, games: int, seed: int) -> tuple[Evalua
         episodes.append(env.finished)
     done.counts = Counter(locator.counts)
     return done, episodes
+
+
+def headroom(split: Split, *, games: int, seed: int) -> float:
+    """The share of three-round games, in the split's houses, in which the rehearsing policy names the exact node."""
+    env = LiveEnv(split=split, starts="random", max_rounds=3, max_nodes=nodes_needed(split.houses))
+    done, _ = play_live(ActiveLocator(min_gain=0), env, games, seed)
+    return sum(result.error_m == 0 for result in done.results) / games

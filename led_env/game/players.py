@@ -1,0 +1,103 @@
+"""Users' Observers and Locators, adapted once so that the environments can rely on every member."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from led_env.data.episodes import Dialog
+from led_env.errors import InputError
+from led_env.houses.house import House
+from led_env.observers.view import View
+
+
+class AdaptedObserver:
+    """An Observer that has every optional member. `as_observer` makes one.
+
+    Attributes:
+        agent: The user's object.
+        name: Its `name`, or else the name of its class.
+        version: Its `version` as text, or None.
+    """
+
+    def __init__(self, agent: Any) -> None:
+        self.agent = agent
+        self.name = str(getattr(agent, "name", None) or type(agent).__name__)
+        version = getattr(agent, "version", None)
+        self.version = None if version is None else str(version)
+        self.is_seeded = hasattr(agent, "reset")
+
+    @property
+    def counts(self) -> Mapping[str, int]:
+        """How often each event, such as a call to a language model, has happened so far."""
+        return getattr(self.agent, "counts", {})
+
+    @property
+    def description(self) -> str:
+        return self.name if self.version is None else f"{self.name}, version {self.version}"
+
+    def reset(self, seed: int) -> None:
+        if self.is_seeded:
+            self.agent.reset(seed)
+
+    def act(self, dialog: Dialog, view: View) -> int | str:
+        return self.agent.act(dialog, view)
+
+
+def as_observer(agent: Any) -> AdaptedObserver:
+    """Adapt any object that has `act(dialog, view)`. One that is already adapted is returned as it is."""
+    if isinstance(agent, AdaptedObserver):
+        return agent
+    _require_object(agent, "observer", "load_observer")
+    if not callable(getattr(agent, "act", None)):
+        raise InputError(f"{type(agent).__name__} is not an Observer; give it a method act(dialog, view)")
+    return AdaptedObserver(agent)
+
+
+class AdaptedLocator:
+    """The part of a Locator that environments and wrappers use.
+
+    An object that has only `scores(dialog, house)` listens to every round and guesses its best node.
+    """
+
+    def __init__(self, agent: Any, keyword: str = "locator") -> None:
+        _require_object(agent, keyword, "load_locator")
+        self.agent = agent
+        self._acts, self._scores, self._weighs = (
+            callable(getattr(agent, method, None)) for method in ("act", "scores", "probabilities")
+        )
+        self.has_belief = self._scores or self._weighs
+        if not (self._acts or self.has_belief):
+            raise InputError(
+                f"{type(agent).__name__} is not a Locator; give it act(obs, house) or scores(dialog, house)"
+            )
+
+    def reset(self) -> None:
+        if hasattr(self.agent, "reset"):
+            self.agent.reset()
+
+    def act(self, obs: dict[str, Any], house: House) -> int | str:
+        if self._acts:
+            return self.agent.act(obs, house)
+        mask = obs["action_mask"]
+        return len(mask) - 1 if mask[-1] else int(self.probabilities(obs["dialog"], house).argmax())
+
+    def probabilities(self, dialog: Dialog, house: House) -> np.ndarray:
+        """One probability per node. It needs `has_belief`."""
+        method = "probabilities" if self._weighs else "scores"
+        returned = getattr(self.agent, method)(dialog, house)
+        values = np.asarray(returned.tolist() if hasattr(returned, "detach") else returned, dtype=np.float64)
+        where = f"{type(self.agent).__name__}.{method} in house {house.id}"
+        if values.shape != (len(house),) or not np.isfinite(values.max()):
+            raise InputError(f"{where} must return {len(house)} finite numbers, one per node")
+        weights = values if self._weighs else np.exp(values - values.max())
+        if weights.min() < 0 or not weights.any():
+            raise InputError(f"{where} must be 0 or more, and sum to 1")
+        return weights / weights.sum()
+
+
+def _require_object(agent: Any, keyword: str, loader: str) -> None:
+    if isinstance(agent, str):
+        raise InputError(f"{keyword}= takes an object; pass led_agents.{loader}({agent!r})")
+    if isinstance(agent, type):
+        raise InputError(f"{keyword}= takes an object, not its class; pass {agent.__name__}()")
