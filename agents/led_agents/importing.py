@@ -1,10 +1,12 @@
-"""Users' own classes, named as `module:Name`."""
+"""Agents by name: users' own classes as `module:Name`, and Observers."""
 
 import importlib
 import sys
 from functools import reduce
 from typing import Any
 
+from led_agents.chat import ChatObserver, OpenAIChat
+from led_agents.chat.client import SCHEME
 from led_agents.locators.adapting import is_locator
 from led_env import InputError
 
@@ -30,3 +32,8 @@ def make_object(path: str) -> Any:
     """The named object; a class or a function is called, with no arguments."""
     found = import_object(path)
     return found() if isinstance(found, type) or (callable(found) and not is_locator(found)) else found
+
+
+def load_observer(name: str) -> Any:
+    """Load "openai://MODEL", a language model at an OpenAI-compatible endpoint, or "my_module:MyObserver"."""
+    return ChatObserver(OpenAIChat.from_url(name)) if name.startswith(SCHEME) else make_object(name)

@@ -52,7 +52,7 @@ def test_our_own_agents_pass_the_checks(data):
 @pytest.mark.parametrize(
     ("methods", "cause"),
     [
-        ({}, "is no Locator"),
+        ({}, "is not a Locator"),
         ({"act": lambda obs, house: 345}, "none is left"),
         ({"act": lambda obs, house: 300}, "has nodes 0 to"),
         ({"act": lambda obs, house: 1.0}, "a float"),

@@ -1,6 +1,7 @@
 """From a user's object to a `BaseLocator`. No other module asks what members a Locator has."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from led_agents.decoding import Decoding, among, softmax
 from led_agents.locators.contract import (
+    BATCH_SIZE,
+    Attribution,
     BaseLocator,
     Guesses,
     Observation,
     Probabilities,
+    Trace,
     as_dialog,
     node_probabilities,
     node_values,
@@ -22,20 +26,24 @@ from led_env import Dialog, House, InputError
 class _Forwarded:
     """An attribute of the wrapped agent, unless the wrapper has its own."""
 
+    def __init__(self, default: Any) -> None:
+        self._default = default
+
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, wrapper: Any, owner: type) -> Any:
-        return getattr(wrapper and wrapper.agent, self._name, getattr(BaseLocator, self._name))
+        return self._default if wrapper is None else getattr(wrapper.agent, self._name, self._default)
 
 
 class LocatorWrapper(BaseLocator):
-    """A Locator built on `agent`. It passes on `reset`, `description`, `counts` and `training_houses`."""
+    """A Locator built on `agent`. It passes on every member that does not choose an action."""
 
     agent: Any = None
-    description: Any = _Forwarded()
-    counts: Any = _Forwarded()
-    training_houses: Any = _Forwarded()
+    description: Any = _Forwarded(BaseLocator.description)
+    counts: Any = _Forwarded(BaseLocator.counts)
+    training_houses: Any = _Forwarded(BaseLocator.training_houses)
+    costly: Any = _Forwarded(BaseLocator.costly)
 
     def __init__(self, agent: Any) -> None:
         self.agent = agent
@@ -43,6 +51,20 @@ class LocatorWrapper(BaseLocator):
     def reset(self) -> None:
         if hasattr(self.agent, "reset"):
             self.agent.reset()
+
+    def trace(self) -> Trace:
+        return self._inner.trace()
+
+    def attribute(self, dialog: Dialog, house: House, nodes: Sequence[int]) -> list[Attribution] | None:
+        return self._inner.attribute(dialog, house, nodes)
+
+    def word_likeness(self, words: Sequence[str], caption_words: Sequence[str]) -> NDArray[np.floating] | None:
+        return self._inner.word_likeness(words, caption_words)
+
+    @property
+    def _inner(self) -> BaseLocator:
+        """The agent if it is one of ours. A user's object may use the same names for other things."""
+        return self.agent if isinstance(self.agent, BaseLocator) else BaseLocator()
 
 
 class ScoringLocator(LocatorWrapper):
@@ -53,7 +75,7 @@ class ScoringLocator(LocatorWrapper):
 
     Args:
         scorer: An object whose `scores(dialog, house)` returns one logit per node. Its `reset`,
-            `counts` and `description` are used if it has them.
+            `probabilities`, `counts`, `description` and `costly` are used if it has them.
 
     Attributes:
         decoding: How probabilities become a guess. The default is the likeliest node.
@@ -66,10 +88,15 @@ class ScoringLocator(LocatorWrapper):
 
     def scores(self, dialog: Dialog, house: House) -> ArrayLike:
         """Return one logit per node. Minus infinity rules a node out."""
+        if self.agent is None:
+            raise InputError(f"{self._name} has no scores; override scores(dialog, house), or pass it a scorer")
         return self.agent.scores(dialog, house)
 
     def probabilities(self, dialog: Dialog, house: House) -> Probabilities:
         """Return one probability per node: the softmax of `scores`."""
+        if hasattr(self.agent, "probabilities"):
+            source = f"{self._name}.probabilities"
+            return node_probabilities(self.agent.probabilities(as_dialog(dialog), house), house, source)
         return softmax(node_values(self.scores(as_dialog(dialog), house), house, f"{self._name}.scores"))
 
     def probabilities_batch(self, dialogs: Sequence[Dialog], house: House) -> Probabilities:
@@ -107,13 +134,27 @@ class ScoringLocator(LocatorWrapper):
         if self._overrides("act"):
             return super().play_whole_dialogs(obs, houses)
         allowed = obs["action_mask"][:, : len(house)]
-        if not (self._overrides("reset") or hasattr(self.agent, "reset")):
+        if not self._has_memory():
             return self.guess(obs["dialog"], allowed, house)
         each = []
         for dialog, row in zip(obs["dialog"], allowed, strict=True):
             self.reset()
             each.append(self.guess([dialog], row[None], house))
         return Guesses(*map(np.concatenate, zip(*each, strict=True)))
+
+    @cached_property
+    def plays_in_batches(self) -> bool:  # type: ignore[override]
+        return self._overrides("act_batch") or not (self._overrides("act") or self._has_memory())
+
+    @cached_property
+    def batch_size(self) -> int:  # type: ignore[override]
+        faster = self._overrides("act_batch") or self._overrides("probabilities_batch")
+        return BATCH_SIZE if faster and self.plays_in_batches else 1
+
+    def _has_memory(self) -> bool:
+        if self._overrides("reset"):
+            return True
+        return self.agent._has_memory() if isinstance(self.agent, ScoringLocator) else hasattr(self.agent, "reset")
 
     @property
     def _name(self) -> str:
@@ -126,6 +167,13 @@ class ScoringLocator(LocatorWrapper):
 class _ActingLocator(LocatorWrapper):
     """A user's object that has `act`. Its other attributes can still be read."""
 
+    costly: Any = _Forwarded(True)
+
+    def __init__(self, agent: Any) -> None:
+        super().__init__(agent)
+        self.plays_in_batches = hasattr(agent, "act_batch")
+        self.batch_size = BATCH_SIZE if self.plays_in_batches else 1
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
@@ -135,7 +183,7 @@ class _ActingLocator(LocatorWrapper):
         return self.agent.act(obs, house)
 
     def act_batch(self, obs: Observation, houses: Sequence[House]) -> Any:
-        if hasattr(self.agent, "act_batch"):
+        if self.plays_in_batches:
             return self.agent.act_batch(obs, houses)
         return super().act_batch(obs, houses)
 
@@ -147,7 +195,7 @@ class _ActingLocator(LocatorWrapper):
         return np.stack([node_probabilities(values, house, source) for values in found])
 
     def play_whole_dialogs(self, obs: Observation, houses: Sequence[House]) -> Guesses:
-        if hasattr(self.agent, "act_batch"):
+        if self.plays_in_batches:
             return _play_in_a_batch(self, obs, houses)
         return super().play_whole_dialogs(obs, houses)
 
@@ -170,7 +218,7 @@ def as_locator(agent: Any) -> BaseLocator:
     if isinstance(agent, BaseLocator):
         return agent
     if not is_locator(agent):
-        raise InputError(f"{type(agent).__name__} is no Locator; give it act(obs, house) or scores(dialog, house)")
+        raise InputError(f"{type(agent).__name__} is not a Locator; give it act(obs, house) or scores(dialog, house)")
     return _ActingLocator(agent) if callable(getattr(agent, "act", None)) else ScoringLocator(agent)
 
 

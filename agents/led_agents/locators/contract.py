@@ -12,6 +12,8 @@ from led_env import Dialog, House, InputError
 Observation = dict[str, Any]
 Probabilities = NDArray[np.float64]
 
+BATCH_SIZE = 256
+
 
 class Locator(Protocol):
     """Any object with `act`, or with `scores(dialog, house)`, which returns one logit per node.
@@ -24,6 +26,8 @@ class Locator(Protocol):
     - `probabilities(dialog, house)` returns one probability per node, for pictures and calibration.
     - `counts` maps events, such as dialogs cut short, to how often they happened. Reports print it.
     - `description` is a line of text that reports print.
+    - `costly` is true if each call takes money or much time, so that no call may be made unasked.
+      The default is true for an object with `act`, and false for one with only `scores`.
     """
 
     def act(self, obs: Observation, house: House) -> int | str:
@@ -37,6 +41,32 @@ class Guesses(NamedTuple):
     probabilities: Probabilities | None
 
 
+class Trace(NamedTuple):
+    """What an agent can tell about the episode that it has just played.
+
+    Attributes:
+        transcript: The messages to and from a language model, each with a `role` and its `content`.
+        shortlist: The nodes among which the guess was chosen, if those were not all the nodes.
+        forfeit: The reason, if the agent gave up.
+    """
+
+    transcript: tuple[dict[str, str], ...] = ()
+    shortlist: tuple[int, ...] | None = None
+    forfeit: str | None = None
+
+
+class Attribution(NamedTuple):
+    """What each token of one message adds to the scores of some nodes.
+
+    Attributes:
+        spans: (tokens, 2), the character offsets at which each token starts and ends.
+        values: (nodes, tokens).
+    """
+
+    spans: NDArray[np.int64]
+    values: NDArray[np.floating]
+
+
 class BaseLocator:
     """A Locator that has every member. `as_locator` makes one from any user's object.
 
@@ -45,12 +75,20 @@ class BaseLocator:
     Attributes:
         description: A line of text for reports.
         counts: How often each event has happened so far.
-        training_houses: The ids of the houses that the Locator was trained in, where they are known.
+        training_houses: The ids of the houses that the Locator was trained in, or None if they are not known.
+        costly: Whether each call takes money or much time, so that no call may be made unasked.
+        plays_in_batches: Whether `act_batch` may play several episodes at once. A Locator that
+            remembers the current episode cannot.
+        batch_size: How many episodes evaluation passes to `play_whole_dialogs` at once. It is 1
+            unless a batch is faster, since a batch is also what workers share and what a resumed run repeats.
     """
 
     description: str = ""
     counts: Mapping[str, int] = MappingProxyType({})
-    training_houses: frozenset[str] = frozenset()
+    training_houses: frozenset[str] | None = None
+    costly: bool = False
+    plays_in_batches: bool = False
+    batch_size: int = 1
 
     def reset(self) -> None:
         """Forget the last episode."""
@@ -77,6 +115,22 @@ class BaseLocator:
             if (found := self.probabilities_batch([row["dialog"]], house)) is not None:
                 rows.append(found)
         return Guesses(actions, np.concatenate(rows) if rows else None)
+
+    def trace(self) -> Trace:
+        """Tell what happened since the last `reset`."""
+        return Trace()
+
+    def shortlisted_by(self, first: Any, size: int = 16) -> "BaseLocator":
+        """Return this Locator, which now chooses among the `size` nodes that the scorer `first` finds likeliest."""
+        raise InputError("only a checkpoint or a language model can take a shortlist; leave out --shortlist")
+
+    def attribute(self, dialog: Dialog, house: House, nodes: Sequence[int]) -> list[Attribution] | None:
+        """Return one `Attribution` per message, or None if the scores cannot be traced to tokens."""
+        return None
+
+    def word_likeness(self, words: Sequence[str], caption_words: Sequence[str]) -> NDArray[np.floating] | None:
+        """Return how alike each pair is, (words, caption words), from 0 to 1, or None if there is no such measure."""
+        return None
 
 
 def batch(observations: Sequence[Observation]) -> Observation:

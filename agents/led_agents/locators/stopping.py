@@ -7,7 +7,7 @@ import numpy as np
 
 from led_agents.locators.adapting import ScoringLocator, as_scorer
 from led_agents.locators.contract import Guesses, Observation, Probabilities
-from led_env import Dialog, House
+from led_env import Dialog, House, InputError
 
 
 class StopWhenSure(ScoringLocator):
@@ -22,7 +22,13 @@ class StopWhenSure(ScoringLocator):
 
     def __init__(self, locator: Any, metres: float) -> None:
         super().__init__(as_scorer(locator, "a stopping rule"))
+        if not metres >= 0:
+            raise InputError(f"a stopping rule needs 0 or more metres, not {metres}")
         self.decoding, self.metres = self.agent.decoding, metres
+        self.plays_in_batches = not self.agent._has_memory()
+        self.description = "; ".join(
+            filter(None, [self.agent.description, f"stops at an expected error of {metres:g} m"])
+        )
 
     def probabilities(self, dialog: Dialog, house: House) -> Probabilities:
         return self.agent.probabilities(dialog, house)

@@ -1,7 +1,6 @@
 """The paper's baselines that ignore the dialog."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from random import Random
 
@@ -12,12 +11,14 @@ from led_agents.locators.contract import Guesses, as_dialog
 from led_env import Dialog, House, InputError
 from led_env.errors import import_extra
 from led_env.files import PathLike
+from led_env.houses.cache import per_house
 
 
 class RandomLocator(ScoringLocator):
     """Guesses a node at random. The seed, the house and the dialog decide which, whatever was played before."""
 
     description = "a node at random"
+    training_houses: frozenset[str] = frozenset()
 
     def __init__(self, seed: int | None = 0) -> None:
         self._seed = np.random.SeedSequence(seed).entropy
@@ -36,20 +37,22 @@ class RandomLocator(ScoringLocator):
 class CenterLocator(ScoringLocator):
     """The node nearest the centroid of `<meshes>/<house>/<house>.glb`, or without meshes, of the nodes."""
 
+    training_houses: frozenset[str] = frozenset()
+
     def __init__(self, meshes: PathLike | None = None) -> None:
         self.meshes = meshes
         self.description = f"the node nearest the centroid of the {'mesh' if meshes else 'nodes'}"
 
     def scores(self, dialog: Dialog, house: House) -> np.ndarray:
         if self.meshes:
-            centre = _mesh_centroid(Path(self.meshes) / house.id / f"{house.id}.glb")
+            centre = _mesh_centroid(house, Path(self.meshes) / house.id / f"{house.id}.glb")
         else:
             centre = house.positions.mean(axis=0)
         return -np.linalg.norm(house.positions - centre, axis=1)
 
 
-@lru_cache(maxsize=128)
-def _mesh_centroid(path: Path) -> np.ndarray:
+@per_house
+def _mesh_centroid(house: House, path: Path) -> np.ndarray:
     trimesh = import_extra("trimesh", "mesh")
     try:
         return np.asarray(trimesh.load_mesh(path, process=False, skip_materials=True).vertices).mean(axis=0)

@@ -1,0 +1,45 @@
+"""Replies on disk, one file per request, so that no answer is paid for twice."""
+
+import hashlib
+import json
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import msgspec
+from platformdirs import user_cache_path
+
+from led_agents.chat.messages import Reply, without_pictures
+from led_env import InputError
+from led_env.files import read_json, require_writable, write_json
+
+FORMAT_VERSION = 1
+
+_in_flight: WeakValueDictionary[str, Any] = WeakValueDictionary()
+_in_flight_lock = threading.Lock()
+
+
+class _Entry(msgspec.Struct):
+    format_version: int
+    request: dict[str, Any]
+    reply: str
+
+
+def cached_reply(request: dict[str, Any], ask: Callable[[], Reply]) -> Reply:
+    """The kept reply to `request`, or else `ask()`, which is then kept. A twin request waits for the first."""
+    key = hashlib.sha256(json.dumps([FORMAT_VERSION, request], sort_keys=True).encode()).hexdigest()
+    path = Path(os.environ.get("LED_CACHE") or user_cache_path("led-env")) / "replies" / key[:2] / f"{key}.json"
+    with _in_flight_lock:
+        lock = _in_flight.setdefault(key, threading.Lock())
+    with lock:
+        with suppress(InputError):  # the entry is missing or damaged
+            return Reply(read_json(path, _Entry).reply, {"cached replies": 1})
+        require_writable(path)
+        reply = ask()
+        readable = request | {"messages": list(map(without_pictures, request["messages"]))}
+        write_json(path, _Entry(FORMAT_VERSION, readable, reply.text))
+        return reply

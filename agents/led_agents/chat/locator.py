@@ -1,0 +1,110 @@
+"""A language model as the Locator."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from led_agents.chat.messages import Chat
+from led_agents.chat.parsing import parse_reply
+from led_agents.chat.places import brief_places, caption_characters, detailed_places
+from led_agents.chat.player import ChatPlayer
+from led_agents.locators.adapting import ScoringLocator, as_scorer
+from led_agents.locators.contract import BaseLocator, Observation, Trace
+from led_env import Dialog, House, InputError
+from led_env.text import transcript
+
+PROMPT = "Someone is at one of these numbered places in a house. Find out which.\n{places}\n\n{dialog}\n\n{rule}"
+CAPTION_BUDGET = 3600
+
+
+class ChatLocator(ChatPlayer, BaseLocator):
+    """Reads one line about each node, and then asks or guesses.
+
+    A reply that cannot be parsed never becomes a guess. The Locator listens if it may, and otherwise forfeits.
+
+    Args:
+        chat: Any function from a list of chat messages to text, such as `OpenAIChat(model)`.
+        retries: How often to ask again after a reply that cannot be parsed.
+        live: Whether it may ask questions. Give False for recorded dialogs, to which it then listens to the end.
+        prompt: The message to send. `{places}`, `{dialog}` and `{rule}`, the form of the answer, are
+            filled in. Any of them that is missing is added at the end.
+        caption_budget: The most characters of whole captions in one prompt, or None for no limit. A house
+            that has more is described in six phrases per node, unless there is a shortlist.
+
+    Attributes:
+        counts: The replies, unparsed replies, calls and tokens so far.
+    """
+
+    costly = True
+
+    def __init__(
+        self,
+        chat: Chat,
+        retries: int = 1,
+        live: bool = True,
+        *,
+        prompt: str = PROMPT,
+        caption_budget: int | None = CAPTION_BUDGET,
+    ) -> None:
+        super().__init__(chat, retries, prompt, ("places", "dialog", "rule"))
+        self.live, self.caption_budget = live, caption_budget
+        self.description = self._describe(PROMPT)
+        if caption_budget != CAPTION_BUDGET:
+            amount = "all" if caption_budget is None else f"up to {caption_budget} characters of"
+            self.description += f"; reads {amount} captions"
+        self._first: ScoringLocator | None = None
+        self._last = Trace()
+
+    def shortlisted_by(self, first: Any, size: int = 16) -> Self:
+        """From now on describe only the `size` nodes that `first` finds likeliest, with whole captions."""
+        if size < 1:
+            raise InputError(f"a shortlist needs at least one node, not {size}")
+        self._first, self._size = as_scorer(first, "a shortlist"), size
+        self.training_houses = self._first.training_houses
+        source = f" from {self._first.description}" if self._first.description else ""
+        self.description += f"; chooses from a shortlist of {size}{source}"
+        return self
+
+    def reset(self) -> None:
+        self._transcript.clear()
+        self._last = Trace()
+        if self._first is not None:
+            self._first.reset()
+
+    def trace(self) -> Trace:
+        return self._last._replace(transcript=tuple(self._transcript))
+
+    def act(self, obs: Observation, house: House) -> int | str:
+        dialog, mask = obs["dialog"], obs["action_mask"]
+        listen, may_ask = len(mask) - 1, bool(mask[-1])
+        if may_ask and not self.live:
+            return listen
+        nodes = self._candidates(dialog, np.flatnonzero(mask[: len(house)]), house)
+
+        def read(reply: str) -> int | str | None:
+            action = parse_reply(reply, "GUESS", "ASK" if may_ask else None)
+            return action if isinstance(action, str) or action in nodes else None
+
+        fields = {
+            "places": "\n".join(self._places(dialog, nodes, house)),
+            "dialog": "\n".join(transcript(dialog)),
+            "rule": "Answer with one line: GUESS: <place number>" + (", or ASK: <your question>" if may_ask else ""),
+        }
+        action = self._decide(fields, read)
+        forfeit = "no reply named exactly one of the listed places" if action is None and not may_ask else None
+        self._last = Trace(shortlist=None if self._first is None else tuple(nodes), forfeit=forfeit)
+        return listen if action is None else action
+
+    def _candidates(self, dialog: Dialog, allowed: np.ndarray, house: House) -> list[int]:
+        """In the order of their numbers, so that the list does not show which the shortlister prefers."""
+        if self._first is None:
+            return allowed.tolist()
+        probabilities = self._first.probabilities_batch([dialog], house)[0, allowed]
+        return sorted(allowed[np.argsort(-probabilities, kind="stable")[: self._size]].tolist())
+
+    def _places(self, dialog: Dialog, nodes: list[int], house: House) -> list[str]:
+        budget = self.caption_budget
+        if self._first is not None or budget is None or caption_characters(house) <= budget:
+            return detailed_places(house, nodes, dialog, budget)
+        lines = brief_places(house)
+        return [lines[node] for node in nodes]
