@@ -2,22 +2,30 @@
 
 import math
 import os
+import signal
 import subprocess
 import sys
 import threading
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from led_env.cameras.camera import check_lens
 from led_env.errors import InputError
 from led_env.files import PathLike
 from led_env.houses.house import House
 
-Setup = tuple[str, int, int, float, int]  # mesh, width, height, horizontal field of view in degrees, GPU
+
+class Setup(NamedTuple):
+    mesh: str
+    width: int
+    height: int
+    hfov: float  # degrees
+    gpu: int
 
 
 def habitat_pose(position: ArrayLike, heading: float, elevation: float) -> tuple[list[float], list[float]]:
@@ -29,10 +37,17 @@ def habitat_pose(position: ArrayLike, heading: float, elevation: float) -> tuple
 
 
 class HabitatCamera:
-    """Renders `<folder>/<house>/<house>.glb`, a mesh with z up.
+    """A Camera that renders `<folder>/<house>/<house>.glb`, a mesh with z up.
 
     habitat-sim aborts with two simulators, or from a second thread, and hangs in a forked child.
     So all cameras share one simulator, which only the thread that made it may use.
+
+    Args:
+        folder: The folder that has one subfolder per house.
+        width: The width of each view, in pixels.
+        height: Its height, in pixels.
+        vfov: Its vertical field of view, in radians.
+        gpu: The CUDA device that renders, or -1 to render without one.
     """
 
     def __init__(
@@ -40,19 +55,22 @@ class HabitatCamera:
     ) -> None:
         if find_spec("habitat_sim") is None:
             raise ModuleNotFoundError(
-                "habitat-sim is not installed, and is not on PyPI; run "
-                "`conda install habitat-sim headless -c conda-forge -c aihabitat`, or build it from source",
+                "habitat-sim is not installed, and only its version 0.3.4 on Python 3.11 or 3.12 fits led-env; in a "
+                "conda environment, run `conda install habitat-sim=0.3.4 headless -c conda-forge -c aihabitat` "
+                "(on macOS without `headless`), then install led-env without constraints.txt",
                 name="habitat_sim",
             )
-        self.folder, self.width, self.height, self.vfov, self.gpu = Path(folder), width, height, vfov, gpu
+        check_lens(width, height, vfov)
+        self.folder, self.width, self.height, self.vfov, self.gpu = Path(folder).expanduser(), width, height, vfov, gpu
 
     def render(self, house: House, node: int, heading: float, elevation: float) -> NDArray[np.uint8]:
+        """An RGB picture, (height, width, 3). Angles are radians: heading clockwise from +y, elevation upward."""
         mesh = self.folder / house.id / f"{house.id}.glb"
         if not mesh.is_file():
             raise InputError(f"{mesh}: no such mesh; the folder should hold <house>/<house>.glb")
         hfov = math.degrees(2 * math.atan(math.tan(self.vfov / 2) * self.width / self.height))
         pose = habitat_pose(house.positions[node], heading, elevation)
-        return _simulator().render((str(mesh), self.width, self.height, hfov, self.gpu), *pose)
+        return _simulator().render(Setup(str(mesh), self.width, self.height, hfov, self.gpu), *pose)
 
 
 class _Simulator:
@@ -60,6 +78,7 @@ class _Simulator:
         self._owner = os.getpid(), threading.get_ident()
         self._simulator: Any = None
         self._setup: Setup | None = None
+        self._working_gpus: set[int] = set()
 
     def render(self, setup: Setup, position: list[float], rotation: list[float]) -> NDArray[np.uint8]:
         if self._owner != (os.getpid(), threading.get_ident()):
@@ -74,19 +93,17 @@ class _Simulator:
         return np.array(self._simulator.get_sensor_observations()["rgb"][..., :3])
 
     def _load(self, setup: Setup) -> None:
-        if self._simulator is None:
+        if setup.gpu not in self._working_gpus:
             _probe(setup)
-        elif self._setup is None or self._setup[1:] != setup[1:]:
-            self._simulator.close()  # `reconfigure` is for a change of scene, not of sensor
-            self._simulator = None
-        self._setup = None
+            self._working_gpus.add(setup.gpu)
+        # Each house gets a new simulator, because `reconfigure` never frees the scene that it replaces.
+        if self._simulator is not None:
+            self._simulator.close()
+        self._simulator = self._setup = None
         try:
-            if self._simulator is None:
-                self._simulator = _open(setup)
-            else:
-                self._simulator.reconfigure(_configuration(setup))
+            self._simulator = _open(setup)
         except AssertionError:
-            raise InputError(f"{setup[0]}: habitat-sim cannot read this mesh; fetch it again") from None
+            raise InputError(f"{setup.mesh}: habitat-sim cannot read this mesh; fetch it again") from None
         self._setup = setup
 
 
@@ -95,21 +112,20 @@ _simulator = cache(_Simulator)
 
 def _probe(setup: Setup) -> None:
     """Without a device to render on, habitat-sim exits the process. Let that be another process."""
-    script = f"from {__name__} import _open; _open({setup!r}).close()"
+    script = f"from {__name__} import Setup, _open; _open({setup!r}).close()"
     trial = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, errors="replace")
     if trial.returncode:
-        cause = trial.stderr.strip().rpartition("\n")[2]
-        raise InputError(f"{setup[0]}: habitat-sim cannot render this ({cause}); it needs a whole mesh and a GPU")
+        status = trial.returncode
+        ending = f"it exited with status {status}" if status > 0 else f"it crashed: {signal.strsignal(-status)}"
+        last_line = (trial.stderr.strip() or trial.stdout.strip()).rpartition("\n")[2]
+        device = "a working OpenGL driver" if setup.gpu < 0 else f"CUDA device {setup.gpu}, or else --gpu -1"
+        raise InputError(
+            f"{setup.mesh}: habitat-sim cannot render this ({'; '.join(filter(None, [ending, last_line]))}); "
+            f"it needs a whole mesh and {device}"
+        )
 
 
 def _open(setup: Setup) -> Any:
-    configuration = _configuration(setup)
-    import habitat_sim
-
-    return habitat_sim.Simulator(configuration)
-
-
-def _configuration(setup: Setup) -> Any:
     os.environ.setdefault("MAGNUM_LOG", "quiet")
     os.environ.setdefault("HABITAT_SIM_LOG", "quiet")
     import habitat_sim
@@ -123,4 +139,4 @@ def _configuration(setup: Setup) -> Any:
     sensor.position = [0.0, 0.0, 0.0]  # nodes are camera positions already
     agent = habitat_sim.agent.AgentConfiguration()
     agent.sensor_specifications = [sensor]
-    return habitat_sim.Configuration(scene, [agent])
+    return habitat_sim.Simulator(habitat_sim.Configuration(scene, [agent]))

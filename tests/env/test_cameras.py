@@ -1,6 +1,9 @@
 import json
 import math
+import sys
+from functools import cache
 from importlib.util import find_spec
+from unittest.mock import patch
 
 import gymnasium as gym
 import numpy as np
@@ -9,9 +12,10 @@ from PIL import Image
 
 from led_agents.features import FeatureStore
 from led_env import House, InputError
-from led_env.cameras import PANORAMA, HabitatCamera, SkyboxCamera
+from led_env.cameras import PANORAMA, EquirectangularCamera, HabitatCamera, SkyboxCamera, habitat
 from led_env.cameras.habitat import habitat_pose
 from led_env.data.folder import Folder
+from led_tasks.cli.cameras import CameraOptions
 from led_tasks.data.extract import extract_features
 from samples import FACE_COLOURS, ORACLE, line_house, write_skyboxes
 
@@ -143,3 +147,109 @@ def test_detr_without_timm_still_sees_a_person(downloads):
     extractor = RegionExtractor("facebook/detr-resnet-50", "cpu")
     (found,) = extractor._run(portrait[None], do_resize=False)
     assert found.logits[0].softmax(dim=-1)[:, extractor.model.config.label2id["person"]].max() > 0.9
+
+
+def compass(headings, elevations):
+    """A colour for each direction: east is red, north is green and up is blue."""
+    level = np.cos(elevations)
+    return 127.5 * (1 + np.stack([np.sin(headings) * level, np.cos(headings) * level, np.sin(elevations)], axis=-1))
+
+
+def write_compass(file):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    across, down = np.meshgrid((np.arange(256) + 0.5) / 256, (np.arange(128) + 0.5) / 128)
+    Image.fromarray(compass((across - 0.5) * math.tau, (0.5 - down) * math.pi).astype(np.uint8)).save(file, quality=98)
+
+
+@pytest.mark.parametrize(
+    ("kind", "file"),
+    [(EquirectangularCamera, "line/a.png"), (SkyboxCamera, "line/matterport_skybox_images/a_skybox_small.jpg")],
+)
+def test_a_panorama_shows_each_direction(tmp_path, kind, file):
+    write_compass(tmp_path / file)
+    directions = [(heading, 2.2 * elevation) for heading, elevation in PANORAMA]  # far enough to reach top and bottom
+    views = kind(tmp_path, 31, 31).render_many(line_house(), 0, directions)
+    assert np.abs(views[:, 15, 15] - compass(*np.transpose(directions))).max() < 6
+    north = views[12].astype(int)
+    assert north[15, -1, 0] > north[15, 0, 0] + 80 and north[0, 15, 2] > north[-1, 15, 2] + 80  # not mirrored
+
+
+def test_pictures_that_are_no_panorama_are_refused(tmp_path):
+    camera, house = EquirectangularCamera(tmp_path), line_house()
+    (tmp_path / "line").mkdir()
+    Image.new("RGB", (40, 30)).save(tmp_path / "line/a.jpg")
+    (tmp_path / "line/b.jpg").write_text("<html>")
+    for node, cause in enumerate(["is 40 x 30 pixels", "not a picture", r"c\.jpg is missing"]):
+        with pytest.raises(InputError, match=cause):
+            camera.render(house, node, 0, 0)
+    with pytest.raises(InputError, match="radians"):
+        EquirectangularCamera(tmp_path, vfov=60)
+
+
+def test_a_pose_without_an_orientation_is_upright(tmp_path):
+    camera = SkyboxCamera(write_skyboxes(tmp_path, line_house()), 20, 20)
+
+    def views(rotation):
+        house = House("line", "ab", [(0, 0, 0), (1, 0, 0)], [(0, 1)], rotations=[rotation] * 2)
+        return camera.render_many(house, 0, PANORAMA)
+
+    upright = camera.render_many(line_house(), 0, PANORAMA)
+    assert (views(np.zeros((3, 3))) == upright).all() and (views(np.eye(3)) == upright).all()
+    with pytest.raises(InputError, match="rotation"):
+        views(np.ones((3, 3)))
+
+
+FAKE_HABITAT = """
+import os, types
+import numpy as np
+
+SimulatorConfiguration = CameraSensorSpec = types.SimpleNamespace
+SensorType = types.SimpleNamespace(COLOR=1)
+agent = types.SimpleNamespace(AgentConfiguration=types.SimpleNamespace)
+scenes = []  # those in memory
+
+def Configuration(scene, agents):
+    return scene
+
+class Simulator:
+    def __init__(self, scene):
+        if scene.gpu_device_id != -1:
+            os.kill(os.getpid(), 9) if scene.gpu_device_id else os._exit(1)
+        self.reconfigure(scene)
+    def reconfigure(self, scene):
+        scenes.append(scene.scene_id)
+    def close(self):
+        scenes.clear()
+    def get_agent(self, number):
+        return types.SimpleNamespace(get_state=types.SimpleNamespace, set_state=id)
+    def get_sensor_observations(self):
+        return {"rgb": np.zeros((4, 4, 4), np.uint8)}
+"""
+
+
+@pytest.fixture
+def fake_habitat(tmp_path, monkeypatch):
+    """A folder of meshes, and a module that keeps scenes and dies without CUDA, as habitat-sim does."""
+    (tmp_path / "habitat_sim.py").write_text(FAKE_HABITAT)
+    for name in ("one", "two"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / f"{name}.glb").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)  # where the probe's process finds it
+    monkeypatch.setattr(habitat, "_simulator", cache(habitat._Simulator))
+    with patch.dict(sys.modules):
+        sys.modules.pop("habitat_sim", None)
+        yield tmp_path
+
+
+def test_habitat_keeps_one_house_in_memory_and_needs_no_cuda(fake_habitat):
+    camera = CameraOptions(meshes=fake_habitat, gpu=-1).open()
+    for name in ("one", "two"):
+        camera.render(line_house(id=name), 0, 0, 0)
+    assert sys.modules["habitat_sim"].scenes == [str(fake_habitat / "two/two.glb")]
+
+
+@pytest.mark.parametrize(("gpu", "cause"), [(0, "exited with status 1"), (1, "crashed: Killed")])
+def test_a_silent_death_of_habitat_has_a_cause(fake_habitat, gpu, cause):
+    with pytest.raises(InputError, match=f"{cause}.*--gpu -1"):
+        HabitatCamera(fake_habitat, gpu=gpu).render(line_house(id="one"), 0, 0, 0)
