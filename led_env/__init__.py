@@ -2,24 +2,34 @@
 
 import gymnasium
 
+from led_env.data.appending import EpisodeWriter
 from led_env.data.episodes import Dialog, Episode, read_episodes, write_episodes
+from led_env.data.saving import save_house
+from led_env.data.sources import Houses, load_houses
 from led_env.data.splits import Split, load_split
 from led_env.errors import InputError
 from led_env.game.rules import Exponential, SuccessWithin
 from led_env.houses.house import House
-from led_env.houses.scenery import Caption
+from led_env.houses.scenery import Caption, NearbyObject
+
+__version__ = "0.2.0"
 
 __all__ = [
     "Caption",
     "Dialog",
     "Episode",
+    "EpisodeWriter",
     "Exponential",
     "House",
+    "Houses",
     "InputError",
+    "NearbyObject",
     "Split",
     "SuccessWithin",
+    "load_houses",
     "load_split",
     "read_episodes",
+    "save_house",
     "write_episodes",
 ]
 

@@ -4,102 +4,24 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, overload
+from typing import Protocol, TypeVar, overload
 
-from led_env.data.episodes import Episode, read_episodes
+from led_env.data.episodes import Episode, check_episode, read_episodes
 from led_env.data.folder import Folder
+from led_env.data.sources import Data, HouseFilter, Houses, Source, load_houses
+from led_env.data.sources import open_source as open_source
 from led_env.errors import InputError
 from led_env.files import PathLike
 from led_env.houses.house import House
+from led_env.ids import Id, id_text
 
 SPLITS = ("train", "valSeen", "valUnseen", "test")
 DEFAULT_SPLIT = "valUnseen"
 HOUSES_KEPT = 128
-
-
-class Source(Protocol):
-    """Houses, and the episodes of the four named splits."""
-
-    @property
-    def name(self) -> str: ...
-
-    def house_ids(self) -> list[str]: ...
-
-    def house(self, house_id: str) -> House: ...
-
-    def episodes(self, split: str) -> list[Episode]: ...
-
-
-Data = PathLike | House | Iterable[House] | None
-HouseFilter = str | Iterable[str] | None
-
-
-@dataclass(frozen=True)
-class OwnHouses:
-    houses: dict[str, House]
-    name: str = "the given houses"
-
-    def house_ids(self) -> list[str]:
-        return sorted(self.houses)
-
-    def house(self, house_id: str) -> House:
-        return self.houses[house_id]
-
-    def episodes(self, split: str) -> list[Episode]:
-        raise InputError(f"your own houses have no {split} split; give split= an episode file or episodes")
-
-
-def open_source(data: Data) -> Source:
-    if data is None or (isinstance(data, str) and data == "builtin"):
-        from led_env.builtin import Builtin
-
-        return Builtin()
-    if isinstance(data, str | os.PathLike):
-        return Folder(Path(data).expanduser().absolute())
-    return OwnHouses({house.id: house for house in ([data] if isinstance(data, House) else data)})
-
-
-class Houses(Sequence[House]):
-    """Houses in the order of their ids, each read on first use. The most recent are kept."""
-
-    def __init__(self, source: Source, ids: Iterable[str]) -> None:
-        self.source = source
-        self.ids = tuple(sorted(ids))
-        self.numbers = {house_id: number for number, house_id in enumerate(self.ids)}
-        self.by_id = lru_cache(maxsize=HOUSES_KEPT)(source.house)
-
-    @classmethod
-    def select(cls, source: Source, wanted: HouseFilter) -> Houses:
-        known = set(source.house_ids())
-        ids = known if wanted is None else {wanted} if isinstance(wanted, str) else set(wanted)
-        for house_id in sorted(ids - known):
-            raise InputError(f"{source.name} has no house {house_id!r}; its houses are such as {min(known)!r}")
-        return cls(source, ids)
-
-    def subset(self, ids: Iterable[str]) -> Houses:
-        """Some of these houses. One that either has read is not read again."""
-        some = Houses(self.source, ids)
-        some.by_id = self.by_id
-        return some
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    @overload
-    def __getitem__(self, index: int) -> House: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[House]: ...
-    def __getitem__(self, index: int | slice) -> House | Sequence[House]:
-        if isinstance(index, slice):
-            return [self.by_id(house_id) for house_id in self.ids[index]]
-        return self.by_id(self.ids[index])
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Houses, (self.source, self.ids)
 
 
 class InHouse(Protocol):
@@ -118,9 +40,14 @@ def by_house(items: Iterable[Placed]) -> dict[str, list[Placed]]:
     return dict(sorted(groups.items()))
 
 
-@dataclass(frozen=True)
-class Split:
-    """Episodes and their houses. `origin` names their file in errors."""
+@dataclass(frozen=True, repr=False)
+class Split(Sequence[Episode]):
+    """A sequence of episodes, with the houses that they are in. `load_split` makes one.
+
+    `split[0]` is the first episode, `split["1454"]` the one with that id, and `split[:100]` a smaller
+    split. An integer in brackets is always a position. `name` is the split's name, `data` names where
+    its houses come from, and `origin` names its file in errors.
+    """
 
     name: str
     origin: str
@@ -131,20 +58,43 @@ class Split:
     def data(self) -> str:
         return self.houses.source.name
 
+    def __len__(self) -> int:
+        return len(self.episodes)
+
+    def __iter__(self) -> Iterator[Episode]:
+        return iter(self.episodes)
+
+    def __contains__(self, episode: object) -> bool:
+        return episode in self.episodes if isinstance(episode, Episode) else id_text(episode) in self._numbers
+
+    @overload
+    def __getitem__(self, index: int | str) -> Episode: ...
+    @overload
+    def __getitem__(self, index: slice) -> Split: ...
+    def __getitem__(self, index: int | str | slice) -> Episode | Split:
+        if isinstance(index, slice):
+            episodes = self.episodes[index]
+            name = self.name if len(episodes) == len(self) else f"part of {self.name}"
+            return replace(self, name=name, episodes=episodes, houses=self.houses.subset(by_house(episodes)))
+        return self.episodes[self.number(index) if isinstance(index, str) else index]
+
+    def __repr__(self) -> str:
+        return f"Split({self.name!r}, {len(self)} episodes in {len(self.houses)} houses of {self.data})"
+
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {episode.id: number for number, episode in enumerate(self.episodes)}
 
-    def number(self, episode_id: str | int) -> int:
-        """Where an episode stands in `episodes`."""
-        if str(episode_id) not in self._numbers:
-            raise InputError(
-                f"{self.origin} has no episode {str(episode_id)!r}; its ids are such as {self.episodes[0].id!r}"
-            )
-        return self._numbers[str(episode_id)]
+    def number(self, episode_id: Id) -> int:
+        """The position of the episode with this id."""
+        name = id_text(episode_id)
+        if name not in self._numbers:
+            examples = ", ".join(repr(episode.id) for episode in self.episodes[:3])
+            raise InputError(f"{self.origin} has no episode {name!r}; its ids include {examples}")
+        return self._numbers[name]
 
     def house_of(self, episode: Episode) -> House:
-        """An episode's house, having checked that it holds every viewpoint that the episode names."""
+        """An episode's house. Raises `InputError` if the episode names a viewpoint that the house lacks."""
         house = self.houses.by_id(episode.house_id)
         for viewpoints in (*episode.walk, (episode.answer,)):
             for viewpoint in viewpoints:
@@ -156,9 +106,11 @@ class Split:
         return house
 
     def by_house(self) -> dict[str, list[Episode]]:
+        """The episodes of each house, in the order of the houses' ids."""
         return by_house(self.episodes)
 
     def require_labels(self, purpose: str) -> None:
+        """Raise `InputError`, naming `purpose`, unless every episode has an answer."""
         for episode in self.episodes:
             if episode.answer is None:
                 raise InputError(
@@ -171,18 +123,25 @@ SplitName = PathLike | Iterable[Episode] | Split
 
 
 def load_split(data: Data = None, split: SplitName = DEFAULT_SPLIT, houses: HouseFilter = None) -> Split:
-    """Load episodes.
+    """Load episodes, and the houses that they are in.
 
-    `data` is a folder, `House`s, or None for the built-in houses. `split` is a split's name, an
-    episode file, `Episode`s, or a `Split`, which is returned as it is.
-    `houses` keeps the episodes of those houses alone.
+    Args:
+        data: a data folder, your own `House`s, or None for the built-in houses.
+        split: "train", "valSeen", "valUnseen" or "test" (in any case, with or without `_` or `-`),
+            an episode file, a list of `Episode`s, or a `Split`. A `Split` brings its own houses;
+            if `data` is given too, its episodes are played in those houses instead.
+        houses: an id or a list of ids. Only the episodes in those houses are kept.
+
+    Raises:
+        InputError: with the file, the record and the fix, if anything is missing or wrong.
     """
-    if isinstance(split, Split):
+    if isinstance(split, Split) and data is None and houses is None:
         return split
-    source = open_source(data)
-    available = Houses.select(source, houses)
+    own_houses = isinstance(split, Split) and data is None
+    available = load_houses(split.houses if own_houses else data, houses)  # type: ignore[union-attr]
+    source = available.source
     name, origin, episodes = _episodes(source, split)
-    if houses is not None:
+    if houses is not None or (isinstance(data, Houses) and name in SPLITS):
         episodes = [episode for episode in episodes if episode.house_id in available.numbers]
     if not episodes:
         raise InputError(f"{origin} has no episode in the chosen houses; choose another split or other houses")
@@ -196,17 +155,25 @@ def load_split(data: Data = None, split: SplitName = DEFAULT_SPLIT, houses: Hous
         if episode.id in seen:
             raise InputError(f"{origin}: two episodes have the id {episode.id!r}; give each its own")
         seen.add(episode.id)
-    return Split(name, origin, episodes, Houses(source, {episode.house_id for episode in episodes}))
+    return Split(name, origin, episodes, available.subset({episode.house_id for episode in episodes}))
 
 
-def _episodes(source: Source, split: PathLike | Iterable[Episode]) -> tuple[str, str, list[Episode]]:
+def _episodes(source: Source, split: SplitName) -> tuple[str, str, list[Episode]]:
+    """The name, origin and episodes of a split."""
+    if isinstance(split, Split):
+        return split.name, split.origin, list(split)
     if not isinstance(split, str | os.PathLike):
-        return "episodes", "the given episodes", list(split)
+        episodes = list(split) if isinstance(split, Iterable) else [split]
+        for episode in episodes:
+            if not isinstance(episode, Episode):
+                raise InputError(f"split takes a name, a file or `Episode`s, not {type(episode).__name__}")
+            check_episode(episode, f"the given episodes: episode {episode.id}")
+        return "episodes", "the given episodes", episodes
     for name in SPLITS:
         if re.sub("[_-]", "", str(split).lower()) == name.lower():
             origin = source.split_file(name) if isinstance(source, Folder) else f"{source.name} {name}"
             return name, str(origin), source.episodes(name)
     path = Path(split).expanduser()
     if not path.exists():
-        raise InputError(f"split {str(split)!r} is no file, nor one of: {', '.join(SPLITS)}")
+        raise InputError(f"split {str(split)!r} is neither a file nor one of: {', '.join(SPLITS)}")
     return path.name, str(path), read_episodes(path)

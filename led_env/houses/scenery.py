@@ -4,12 +4,14 @@ Angles are radians: heading is 0 along +y and grows clockwise, elevation is posi
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+T = TypeVar("T")
 
 CAPTION_HEADINGS = tuple(math.radians(degrees) for degrees in range(0, 360, 45))
 CAPTION_ELEVATIONS = {"down": math.radians(-30), "middle": 0.0, "top": math.radians(30)}
@@ -17,24 +19,28 @@ PLAN_SIZE = (1200, 700)
 
 
 class Caption(NamedTuple):
+    """A description of the view in one direction from a node. The angles are in radians."""
+
     text: str
     heading: float = 0.0
     elevation: float = 0.0
 
 
 class NearbyObject(NamedTuple):
+    """An object that can be seen from a node: its direction in radians, and its distance in metres."""
+
     name: str
-    heading: float
-    distance: float
+    heading: float = 0.0
+    distance: float = 1.0
 
 
 class FloorPlans(NamedTuple):
     """Top-down pictures of a house, in WAY's layout."""
 
-    images: Sequence[NDArray[np.uint8]]  # (700, 1200, 3), one a floor
+    images: Sequence[NDArray[np.uint8]]  # (700, 1200, 3), one per floor
     floors: NDArray[np.int64]  # (nodes,), an index into `images`
     pixels: NDArray[np.float64]  # (nodes, 2), x and y
-    pixels_per_metre: Sequence[float]  # one a floor
+    pixels_per_metre: Sequence[float]  # one per floor
 
 
 Captions = Sequence[Sequence[Caption]]
@@ -55,33 +61,29 @@ class Scenery(Protocol):
 
 
 @dataclass(frozen=True)
-class GraphScenery:
-    """Scenery from the attributes of a NetworkX graph's nodes, by viewpoint id."""
+class StoredScenery:
+    """Scenery that is held in memory, by viewpoint id."""
 
-    attributes: dict[str, dict]
-
-    def _column(self, name: str, viewpoint_ids: Sequence[str]) -> list | None:
-        column = [self.attributes[viewpoint].get(name) for viewpoint in viewpoint_ids]
-        return column if any(column) else None
+    captions_at: Mapping[str, Sequence[Caption]]
+    objects_at: Mapping[str, Sequence[NearbyObject]]
+    room_at: Mapping[str, str | None]
 
     def captions(self, viewpoint_ids: Sequence[str]) -> Captions | None:
-        column = self._column("captions", viewpoint_ids)
-        return column and [_as_captions(captions or ()) for captions in column]
+        return _column(self.captions_at, viewpoint_ids)
 
     def objects(self, viewpoint_ids: Sequence[str]) -> Objects | None:
-        column = self._column("objects", viewpoint_ids)
-        return column and [[NearbyObject(*item) for item in items or ()] for items in column]
+        return _column(self.objects_at, viewpoint_ids)
 
     def rooms(self, viewpoint_ids: Sequence[str]) -> Rooms | None:
-        return self._column("room", viewpoint_ids)
+        return _column(self.room_at, viewpoint_ids)
 
     def floor_plans(self, viewpoint_ids: Sequence[str]) -> None:
         return None
 
 
-def _as_captions(captions: str | Sequence[str | Caption]) -> list[Caption]:
-    listed = [captions] if isinstance(captions, str) else captions
-    return [Caption(item) if isinstance(item, str) else Caption(*item) for item in listed]
+def _column(values: Mapping[str, T], viewpoint_ids: Sequence[str]) -> list[T] | None:
+    column = [values[viewpoint] for viewpoint in viewpoint_ids]
+    return column if any(column) else None
 
 
 def turn(start: float, end: float) -> float:

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from led_env.houses.floors import stairs
 from led_env.houses.house import House
 from led_env.pictures.panels import Panels, arrange, backdrop
 from led_env.pictures.scene import COLOURS, Scene
@@ -63,7 +62,7 @@ def _house_picture(house: House) -> tuple[Image.Image, Panels]:
     picture = backdrop(house, panels, (WIDTH, HEIGHT))
     a, b = house.edges.T
     between_floors = house.floors[a] != house.floors[b]
-    climbing = stairs(house.positions, house.edges) & ~between_floors
+    climbing = house.stairs & ~between_floors
     _lines(picture, panels.points[house.edges[~between_floors & ~climbing]], COLOURS["edge"], 1)
     _lines(picture, panels.points[house.edges[climbing]], COLOURS["stairs"], 2)
     for point in panels.points:

@@ -69,7 +69,8 @@ def test_the_prefixes_of_an_expanded_file_collapse(own_data):
         (lambda records: records[1].update(episodeId="2000"), "record 2 (episode 2000): an earlier, different"),
         (lambda records: records[1].update(scanName="../nowhere"), "episode 2001"),
         (lambda records: records[1].update(finalLocation={"viewPoint": "x"}), "episode 2001: viewpoint 'x'"),
-        (lambda records: records[1].update(detailedNavPath=[["x"]]), "episode 2001: viewpoint 'x'"),
+        (lambda records: records[1]["detailedNavPath"][0].append("x"), "episode 2001: viewpoint 'x'"),
+        (lambda records: records[1]["detailedNavPath"].append([]), "one list of viewpoints for each round"),
         (lambda records: records[1].update(dialogArray="hello"), "record 2 (episode 2001)"),
         (lambda records: records[1].update(dialogArray=[]), "dialogArray is empty"),
         (lambda records: records[1].update(dialogArray=["x" * 100_001]), "limit"),
@@ -134,7 +135,9 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(own_data, guesses, 
 @given(st.lists(st.text(st.characters()), min_size=1, max_size=5))
 def test_any_dialog_survives_a_file(tmp_path_factory, messages):
     path = tmp_path_factory.getbasetemp() / "round trip.json"
-    episode = Episode("1", "h", tuple(json.loads(json.dumps(messages))), "a", (("b", "a"),), "start", True)
+    episode = Episode(
+        "1", "h", tuple(json.loads(json.dumps(messages))), "a", (("b", "a"),) * (len(messages) // 2), "start", True
+    )
     write_episodes(path, [episode])
     assert read_episodes(path) == [episode]
 

@@ -54,7 +54,7 @@ def test_a_house_pickles_and_stays_read_only():
 
 def test_floors_are_inferred_from_heights():
     house = generate_house(3, 200)
-    inferred, drawn = infer_floors(house.positions, house.edges), house.floor_plans.floors
+    inferred, drawn = infer_floors(house.ground, house.edges), house.floor_plans.floors
     in_rooms = np.array(house.rooms) != "stairs"
     assert drawn.max() > 0 and (inferred == drawn)[in_rooms].all()
 
@@ -62,7 +62,7 @@ def test_floors_are_inferred_from_heights():
 def test_a_split_level_shares_its_floor():
     heights = [0, 0, 0, 0.8, 0.8, 0.8, 2.0, 3.4, 3.4, 3.4]
     positions = np.array([(x, 0, z) for x, z in enumerate(heights)])
-    floors = infer_floors(positions, np.array([(node, node + 1) for node in range(9)]))
+    floors = infer_floors(positions[:, 2], np.array([(node, node + 1) for node in range(9)]))
     assert floors[:6].tolist() == [0] * 6 and floors[7:].tolist() == [1] * 3
 
 

@@ -7,6 +7,9 @@ from typing import Any
 
 import click
 from click import option
+from click.core import ParameterSource
+
+from led_tasks.cli.paths import OutputFile
 
 LOCATOR_HELP = (
     "general, demo, random, center, a checkpoint folder, hf://owner/name, openai://MODEL or my_module:MyLocator."
@@ -33,8 +36,25 @@ def split(default: str = "valUnseen") -> Callable:
 
 
 def output(name: str, help: str) -> Callable:
-    """A file to write. It is checked before the work, which a bad path would otherwise waste."""
-    return option(name, type=Path, metavar="FILE", callback=_writable, help=help)
+    """A file to write. Before the command runs, it is checked to be writable and to be no input or other output."""
+    return option(name, type=OutputFile(), metavar="FILE", callback=_writable, help=help)
+
+
+def given(flag: str) -> bool:
+    """Whether the running command's option `flag`, such as "--seed", is on the command line."""
+    context = click.get_current_context()
+    (name,) = [parameter.name for parameter in context.command.params if flag in parameter.opts]
+    return context.get_parameter_source(str(name)) is ParameterSource.COMMANDLINE
+
+
+def refuse_unused(*flags: str, when: str) -> None:
+    """Refuse those of `flags` that were given. `when` ends the sentence: "--x has no effect without --y"."""
+    from led_env import InputError
+
+    unused = [flag for flag in flags if given(flag)]
+    if unused:
+        verb, them = ("has", "it") if len(unused) == 1 else ("have", "them")
+        raise InputError(f"{' and '.join(unused)} {verb} no effect {when}; leave {them} out")
 
 
 data = option(
@@ -42,7 +62,7 @@ data = option(
     default="builtin",
     envvar="LED_DATA",
     metavar="FOLDER",
-    help="The data folder, or 'builtin' for the generated houses.",
+    help="The data folder, 'builtin' for the built-in houses, or 'generated' for those that `general` learned from.",
 )
 houses = option(
     "--houses", multiple=True, metavar="IDS", callback=_house_ids, help="Only these houses, separated by commas."

@@ -1,0 +1,130 @@
+"""Checks on the paths that a command is given. `guard` applies them to every command."""
+
+from collections.abc import Iterator, Mapping
+from functools import wraps
+from itertools import combinations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+# What is read from a folder. Other files in it, such as earlier results, may be written again.
+_MODEL_FILES = (
+    *("config.json", "*_config.json", "tokenizer.json", "vocab.txt", "README.md", "resume.pt"),
+    *("manifest.json", "*.safetensors", "*/*.safetensors", "*.bin", "*.mdb"),
+)
+_FILES_BY_OPTION = {
+    "skyboxes": ("*/matterport_skybox_images/*",),
+    "meshes": ("*/*.glb",),
+    "shards": ("**/*",),
+}
+
+
+class OutputFile(click.Path):
+    """The type of an option that names a file to write."""
+
+    def __init__(self) -> None:
+        super().__init__(path_type=Path, readable=False)
+
+
+class _Given(NamedTuple):
+    label: str
+    name: str
+    path: Path
+
+    def files(self) -> list[Path]:
+        """The existing files that this option stands for."""
+        from led_env.data.folder import SUBFOLDERS
+
+        if not self.path.is_dir():
+            return [self.path] if self.path.is_file() else []
+        patterns = _FILES_BY_OPTION.get(self.name, _MODEL_FILES)
+        if self.name == "data":
+            patterns = tuple(f"{folder}/{pattern}" for folder in SUBFOLDERS for pattern in ("*", "*/*"))
+        return [file for pattern in patterns for file in self.path.glob(pattern) if file.is_file()]
+
+
+def guard(command: click.Command) -> None:
+    """Make a command, and those under it, expand `~` and refuse outputs that would destroy something.
+
+    The outputs are the options of type `OutputFile`, and any `--out`. Every other value that names
+    an existing file or folder is an input.
+    """
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            guard(subcommand)
+    elif command.callback is not None:
+        callback = command.callback
+
+        @wraps(callback)
+        def guarded(**values: Any) -> Any:
+            for parameter in command.params:
+                if parameter.name in values:
+                    values[parameter.name] = _expanded(values[parameter.name], isinstance(parameter, click.Option))
+            _check_outputs(command.params, values)
+            return callback(**values)
+
+        command.callback = guarded
+
+
+def _expanded(value: Any, is_option: bool) -> Any:
+    """The shell leaves the `~` of `--out=~/x` alone. Text in an argument may be a message, so it is kept."""
+    if isinstance(value, tuple):
+        return tuple(_expanded(item, is_option) for item in value)
+    if isinstance(value, Path):
+        return value.expanduser()
+    if is_option and isinstance(value, str) and (value == "~" or value.startswith("~/")):
+        return str(Path(value).expanduser())
+    return value
+
+
+def _check_outputs(parameters: list[click.Parameter], values: Mapping[str, Any]) -> None:
+    outputs: list[_Given] = []
+    inputs: list[_Given] = []
+    for parameter in parameters:
+        is_output = isinstance(parameter.type, OutputFile) or parameter.name == "out"
+        (outputs if is_output else inputs).extend(_paths(parameter, values.get(parameter.name or "")))
+    if not outputs:
+        return
+
+    from led_env import InputError
+    from led_env.files import is_stream
+
+    outputs = [output for output in outputs if not is_stream(output.path)]
+    for first, second in combinations(outputs, 2):
+        if first.path.resolve() == second.path.resolve() or _identities(first).keys() & _identities(second):
+            raise InputError(f"{first.label} and {second.label} both name {second.path}; give each its own file")
+    for output in outputs:
+        replaced = _identities(output)
+        for given in inputs if replaced else ():
+            lost = [file for identity, file in _identities(given).items() if identity in replaced]
+            if lost:
+                raise InputError(
+                    f"{output.label} {output.path} would overwrite {lost[0]}, an input from {given.label}; "
+                    "choose another name"
+                )
+
+
+def _paths(parameter: click.Parameter, value: Any) -> Iterator[_Given]:
+    label = parameter.opts[0] if isinstance(parameter, click.Option) else parameter.human_readable_name
+    for item in value if isinstance(value, tuple | list) else [value]:
+        if isinstance(item, Path):
+            yield _Given(label, parameter.name or "", item)
+        elif isinstance(item, str) and item and isinstance(parameter, click.Option):
+            module, colon, _ = item.rpartition(":")  # my_module:MyLocator
+            source = module if module.endswith(".py") else f"{module.replace('.', '/')}.py"
+            for name in [item, source] if colon else [item]:
+                if _exists(name):
+                    yield _Given(label, parameter.name or "", Path(name))
+
+
+def _exists(name: str) -> bool:
+    try:
+        return Path(name).exists()
+    except OSError:  # text that is too long to be a path, such as a prompt
+        return False
+
+
+def _identities(given: _Given) -> dict[tuple[int, int], Path]:
+    """The files by device and inode, which are the same through symbolic and hard links."""
+    return {((status := file.stat()).st_dev, status.st_ino): file for file in given.files()}
