@@ -1,6 +1,7 @@
 """Generated houses and dialogs, so that everything runs without Matterport's data."""
 
+from led_env.builtin.generated import Generated
 from led_env.builtin.layout import generate_house
 from led_env.builtin.splits import Builtin, simulate
 
-__all__ = ["Builtin", "generate_house", "simulate"]
+__all__ = ["Builtin", "Generated", "generate_house", "simulate"]

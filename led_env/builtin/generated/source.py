@@ -1,0 +1,129 @@
+"""The data that `data="generated"` opens: its houses, and the episodes of each split."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from random import Random
+
+from led_env.builtin.generated.captioner import place_captions, view_captions
+from led_env.builtin.generated.dialogs import Conversation
+from led_env.builtin.generated.kinds import BUILDINGS
+from led_env.builtin.generated.scene import Scene
+from led_env.builtin.splits import simulate
+from led_env.data.episodes import Episode
+from led_env.houses.house import House
+from led_env.houses.scenery import Captions, NearbyObject, Objects, Rooms
+
+_TRAIN = range(400)
+# The houses of each split, and its episodes per house.
+_SPLITS = {
+    "train": (_TRAIN, 32),
+    "valSeen": (_TRAIN[:20], 16),
+    "valUnseen": (range(400, 420), 32),
+    "test": (range(420, 440), 32),
+}
+_HOUSES = {f"generated-{number:03}": number for number in range(440)}
+
+IMPORTED_EVERY = 5  # one house in so many is like a building that a user imports
+OBJECTS_WITHIN_M = 3.0
+OBSERVER_GAMES = 0.0  # the share of episodes that the simulated Observer plays
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Lifelike generated buildings and dialogs, on which the Locator `general` is trained."""
+
+    name: str = "generated houses"
+
+    def house_ids(self) -> list[str]:
+        return list(_HOUSES)
+
+    def house(self, house_id: str) -> House:
+        return _site(house_id).house
+
+    def episodes(self, split: str) -> list[Episode]:
+        numbers, count = _SPLITS[split]
+        first_id = 100_000 * list(_SPLITS).index(split)
+        sites = [_site(house_id) for house_id, number in _HOUSES.items() if number in numbers for _ in range(count)]
+        episodes = [site.episode(str(number)) for number, site in enumerate(sites, first_id)]
+        if split == "test":
+            return [Episode(episode.id, episode.house_id, episode.dialog, simulated=True) for episode in episodes]
+        return episodes
+
+
+class Site:
+    """A scene as a `House`, whose scenery it provides, and the episodes in it. The id fixes all of them.
+
+    A scanned site has a viewpoint every two metres or so, each with 24 captions. An `imported` one
+    has about one viewpoint per room, each with a few captions.
+    """
+
+    def __init__(self, house_id: str, imported: bool) -> None:
+        self.id, self.imported = house_id, imported
+        random = Random(house_id)
+        shares = [1.0 if imported else building.share for building in BUILDINGS.values()]
+        building = random.choices(list(BUILDINGS.values()), shares)[0]
+        if imported:
+            area, spacing = building.room_area * random.uniform(3, 16), building.room_area * random.uniform(0.5, 2)
+        else:
+            area, spacing = min(max(random.lognormvariate(5.9, 0.4), 120), 900), random.uniform(4.2, 6)
+        storeys = min(random.choice((1, 1, 2) if imported else (1, 2, 2, 3)), 1 + int(area / 130))
+        self.scene = Scene(building, area, storeys, spacing, not imported, random)
+        # Like Matterport's, ids and so node numbers say nothing about position.
+        self.viewpoint_ids = [f"{random.getrandbits(48):012x}" for _ in self.scene.viewpoints]
+        self._nodes = {viewpoint: node for node, viewpoint in enumerate(self.viewpoint_ids)}
+
+    @cached_property
+    def house(self) -> House:
+        random = Random(f"{self.id} tripod")
+        positions = [(*at.position, at.height + random.gauss(0, 0.02)) for at in self.scene.viewpoints]
+        return House(self.id, self.viewpoint_ids, positions, self.scene.edges, self)
+
+    def __reduce__(self) -> tuple[type, tuple[str, bool]]:
+        return Site, (self.id, self.imported)
+
+    def captions(self, viewpoint_ids: Sequence[str]) -> Captions:
+        style = Random(f"{self.id} captions").choice(((1, False), (1, False), (2, False), (3, False), (6, True)))
+        randoms = [(self._nodes[viewpoint], Random(viewpoint)) for viewpoint in viewpoint_ids]
+        if self.imported:
+            return [place_captions(self.scene, node, *style, random) for node, random in randoms]
+        return [view_captions(self.scene, node, random) for node, random in randoms]
+
+    def objects(self, viewpoint_ids: Sequence[str]) -> Objects | None:
+        if self.imported:
+            return None
+        return [
+            [
+                NearbyObject(piece.thing.names[0], heading % math.tau, distance)
+                for piece, distance, heading in self.scene.sightings[self._nodes[viewpoint]]
+                if distance <= OBJECTS_WITHIN_M
+            ]
+            for viewpoint in viewpoint_ids
+        ]
+
+    def rooms(self, viewpoint_ids: Sequence[str]) -> Rooms:
+        return [self.scene.viewpoints[self._nodes[viewpoint]].room.kind.names[0] for viewpoint in viewpoint_ids]
+
+    def floor_plans(self, viewpoint_ids: Sequence[str]) -> None:
+        return None
+
+    def episode(self, episode_id: str) -> Episode:
+        random = Random(f"{self.id} {episode_id}")
+        if random.random() < OBSERVER_GAMES:
+            return simulate(self.house, episode_id)
+        conversation = Conversation(self.scene, random)
+        if random.random() < (0.7 if self.imported else 0.2):
+            conversation.describe()
+        else:
+            conversation.talk()
+        stops = [self.house.node(self.viewpoint_ids[node]) for node in conversation.stops]
+        paths = map(self.house.shortest_path, [stops[0], *stops], stops)
+        walk = tuple(tuple(self.house.viewpoint_ids[node] for node in path) for path in paths)
+        dialog = tuple(message for messages in conversation.rounds for message in messages)
+        return Episode(episode_id, self.id, dialog, walk[-1][-1], walk, simulated=True)
+
+
+@cache
+def _site(house_id: str) -> Site:
+    return Site(house_id, imported=_HOUSES[house_id] % IMPORTED_EVERY == IMPORTED_EVERY - 1)
