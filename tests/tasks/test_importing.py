@@ -18,13 +18,14 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file
 
 from led_agents.checkpoint import Checkpoint
-from led_agents.features import FeatureStore
+from led_agents.features import FeatureStore, sentences
 from led_agents.features.captions import CaptionFeatures, caption_kind
 from led_agents.features.importers import read_features
+from led_agents.int8 import has_int8
 from led_env import InputError, load_split
 from led_env.data.folder import Folder
 from oracles import streams
-from samples import ORACLE, edit_json, encoded, region_row, write_tsv
+from samples import ORACLE, edit_json, encoded, line_house, region_row, write_tsv
 
 
 class Payload:
@@ -129,6 +130,44 @@ def test_views(led, tmp_path, kind):
     assert store.get("h", "v").geometry[3, 5:9] == pytest.approx([1, 0, -0.5, 0.75**0.5], abs=1e-6)  # east, and down
 
 
+def write_views(path, values):
+    if path.suffix == ".tsv":
+        return write_tsv(path, [("h", "v", 640, 480, 60, encoded(values))])
+    with h5py.File(path, "w") as written:
+        written.create_dataset("h_v", data=values)
+    return path
+
+
+@pytest.mark.parametrize("name", ["views.tsv", "views.hdf5"])
+@pytest.mark.parametrize(
+    ("width", "logits"), [(512, 0), (640, 0), (2048, 0), (512, 1000), (1024, 1000), (2048, 1000), (2048, 365)]
+)
+def test_logits_are_never_taken_for_features(led, tmp_path, name, width, logits):
+    file = write_views(tmp_path / name, np.hstack([np.ones((36, width)), np.zeros((36, logits))]))
+    led("data", "import", "features", file, "--out", tmp_path / "store")
+    assert np.array_equal(FeatureStore(tmp_path / "store").get("h", "v").features, np.ones((36, width)))
+
+
+@pytest.mark.parametrize("columns", [1000, 1500])
+def test_a_doubtful_width_must_be_given(led, tmp_path, columns):
+    file = write_views(tmp_path / "views.hdf5", np.ones((36, columns)))
+    command = "data", "import", "features", file, "--out", tmp_path / "store"
+    assert "with --width" in led.refuses(*command) and "does not fit" in led.refuses(*command, "--width", 2000)
+    led(*command, "--width", 500)
+    assert FeatureStore(tmp_path / "store").get("h", "v").features.shape == (36, 500)
+
+
+def test_importing_again_never_replaces_features(led, tmp_path):
+    def command(value):
+        file = write_views(tmp_path / "views.tsv", np.full((36, 4), value))
+        return "data", "import", "features", file, "--out", tmp_path / "store"
+
+    led(*command(1))
+    led(*command(1))
+    assert "already holds other features" in led.refuses(*command(2))
+    assert (FeatureStore(tmp_path / "store").get("h", "v").features == 1).all()
+
+
 def test_bad_feature_files_are_refused(led, tmp_path):
     row = region_row("h", "v", np.random.default_rng(0))
     cut = write_lmdb(tmp_path / "cut.lmdb", {f"h-{number}": row for number in range(50)})
@@ -202,3 +241,20 @@ def test_the_caption_cache_is_never_stale_and_may_be_shared(own_data, bert, tmp_
         lambda entries: entries[min(entries)].__setitem__(0, "down: a\nmiddle: b\ntop: c"),
     )
     assert not np.allclose(features()[0], first[0]) and np.allclose(features()[1:], first[1:], atol=1e-3)
+
+
+@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="needs int8")
+def test_the_caption_cache_keeps_int8_and_float32_apart(tmp_path, monkeypatch):
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    model, house = str(tmp_path / "model"), line_house(captions=["a", "b", "a b"])
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "b"]
+    BertTokenizer({word: number for number, word in enumerate(vocabulary)}).save_pretrained(model)
+    sizes = {"hidden_size": 256, "intermediate_size": 256, "num_hidden_layers": 1, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(model)
+    monkeypatch.setattr(sentences, "MINILM", model)
+    monkeypatch.setenv("LED_CACHE", str(tmp_path / "cache"))
+    rounded = CaptionFeatures(caption_kind(model)).regions(house).features
+    monkeypatch.setattr(sentences, "has_int8", lambda device: False)
+    exact = CaptionFeatures(caption_kind(model)).regions(house).features
+    assert (exact[:, 0] == sentences.embed(model, ["a", "b", "a b"], exact=True)).all() and (exact != rounded).any()

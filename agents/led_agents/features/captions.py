@@ -1,4 +1,4 @@
-"""Captions as regions: each is embedded on first use, and cached by its house's content and the model."""
+"""Captions as regions. Each is embedded on first use, and cached by house, model and precision."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -19,11 +19,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from led_agents.features.regions import FeatureKind, Panorama, Regions, geometry
-from led_agents.features.sentences import embed, load_encoder
+from led_agents.features.sentences import embed, embeds_in_int8, load_encoder
 from led_agents.pretrained import MINILM, fingerprint
 from led_agents.tokens import well_formed
 from led_env import House, InputError
 from led_env.files import atomic
+from led_env.houses.cache import SHARED
 from led_env.houses.scenery import Captions
 
 HASHED = FeatureKind("captions", "hashed-words", 96)
@@ -49,15 +50,17 @@ def caption_kind(model: str = MINILM) -> FeatureKind:
 
 
 class CaptionFeatures:
+    """A `FeatureSource` whose regions are a house's captions, embedded by the model that `kind` names."""
+
     def __init__(self, kind: FeatureKind, device: Any = "cpu") -> None:
         self.kind, self.device = kind, device
         self._known: dict[str, np.ndarray] = {}  # houses share many captions
         self._checked = False
-        self._vectors: Callable[[House], dict[str, np.ndarray]] = lru_cache(maxsize=128)(self._house_vectors)
+        self._int8 = embeds_in_int8(kind.model, device)
 
     def regions(self, house: House, nodes: Sequence[int] | None = None, classes: bool = False) -> Regions:
-        vectors, captions = self._vectors(house), require_captions(house)
-        panoramas = []
+        vectors = SHARED.get(house, (CaptionFeatures, self.kind, self._int8), lambda: self._house_vectors(house))
+        captions, panoramas = require_captions(house), []
         for node in range(len(house)) if nodes is None else nodes:
             texts, headings, elevations = zip(*captions[node], strict=True) if captions[node] else ((), (), ())
             features = np.array([vectors[text] for text in texts], dtype=np.float32).reshape(-1, self.kind.width)
@@ -68,7 +71,8 @@ class CaptionFeatures:
         texts = sorted({caption.text for captions in require_captions(house) for caption in captions})
         if self.kind.model == HASHED.model:
             return {text: hashed(text, self.kind.width) for text in texts}
-        key = hashlib.sha256(json.dumps([_CACHE_VERSION, self.kind.fingerprint, texts]).encode()).hexdigest()
+        made_by = self.kind.fingerprint + ("" if self._int8 else " in float32")
+        key = hashlib.sha256(json.dumps([_CACHE_VERSION, made_by, texts]).encode()).hexdigest()
         path = Path(os.environ.get("LED_CACHE") or user_cache_path("led-env")) / "captions" / f"{key}.safetensors"
         try:
             vectors = load_file(path)["vectors"]

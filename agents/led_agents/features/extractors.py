@@ -8,10 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from led_agents.devices import pick_device
 from led_agents.features.detr import load_detr
-from led_agents.features.importers import views
-from led_agents.features.regions import FeatureKind, Panorama, geometry
+from led_agents.features.regions import FeatureKind, Panorama, geometry, views
 from led_agents.pretrained import fingerprint, load_pretrained
 from led_env.cameras import PANORAMA
 
@@ -24,8 +22,8 @@ CONFIDENT = 0.4
 class _Extractor:
     kind: FeatureKind
 
-    def __init__(self, model: Any, name: str, device: str | None) -> None:
-        self.device = pick_device(device)
+    def __init__(self, model: Any, name: str, device: str | torch.device) -> None:
+        self.device = torch.device(device)
         self.model = model.to(self.device).eval()
         self.processor = load_pretrained("AutoImageProcessor", name)
 
@@ -39,9 +37,9 @@ class _Extractor:
 
 
 class ViewExtractor(_Extractor):
-    """One vector a view: an image model's pooled output."""
+    """One vector per view: an image model's pooled output."""
 
-    def __init__(self, name: str, device: str | None = None) -> None:
+    def __init__(self, name: str, device: str | torch.device = "cpu") -> None:
         model = load_pretrained("AutoModel", name, dtype="float32")
         super().__init__(getattr(model, "vision_model", model), name, device)
         width = self._vectors(np.zeros((1, 64, 64, 3), np.uint8)).shape[1]
@@ -60,7 +58,7 @@ class ViewExtractor(_Extractor):
 class RegionExtractor(_Extractor):
     """A DETR's detections: each query's last state, box and classes."""
 
-    def __init__(self, name: str, device: str | None = None) -> None:
+    def __init__(self, name: str, device: str | torch.device = "cpu") -> None:
         super().__init__(load_detr(name), name, device)
         config = self.model.config
         self.kind = FeatureKind("regions", name, config.d_model, fingerprint(self.model), config.num_labels + 1)
@@ -107,6 +105,6 @@ def _distinct(features: Tensor, headings: Tensor, elevations: Tensor, confidence
     return kept
 
 
-def extractor_for(name: str, device: str | None = None) -> ViewExtractor | RegionExtractor:
+def extractor_for(name: str, device: str | torch.device = "cpu") -> ViewExtractor | RegionExtractor:
     detects = load_pretrained("AutoConfig", name).model_type == "detr"
     return RegionExtractor(name, device) if detects else ViewExtractor(name, device)

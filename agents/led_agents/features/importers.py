@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from led_agents.features.regions import Panorama, geometry
+from led_agents.features.regions import Panorama, geometry, views
 from led_env import InputError
 from led_env.cameras import PANORAMA
 from led_env.errors import import_extra
@@ -21,7 +21,8 @@ REGION_COLUMNS = (
     "viewHeading", "viewElevation",
 )  # fmt: skip
 _MAX_LINE_BYTES = 1 << 27
-_HDF5_LOGITS = {1768: 768}  # these files follow each feature with ImageNet's 1,000 logits
+_WIDTH_STEP = 32
+_CLASS_COUNTS = (365, 1000, 1001, 21841, 21843)  # Places365, and the versions of ImageNet
 _LMDB_RECORDS_MAPPED = 64
 
 
@@ -33,7 +34,7 @@ class Record(NamedTuple):
 
 
 def read_features(path: Path) -> Iterator[Record]:
-    """A region LMDB, a region TSV, a 36-view TSV, or 36 views in HDF5."""
+    """A region LMDB, a region TSV, a 36-view TSV, or 36 views in HDF5. Views keep any logits."""
     if not path.exists():
         raise InputError(f"{path}: no such file; check the path")
     if path.is_dir() or path.suffix in (".lmdb", ".mdb"):
@@ -66,8 +67,20 @@ def detections(fields: Mapping[str, Any], where: str) -> Panorama:
         raise InputError(f"{where}: cut off or damaged ({error}); fetch it again") from None
 
 
-def views(features: np.ndarray) -> Panorama:
-    return Panorama(features, geometry(*np.transpose(PANORAMA)))
+def feature_width(columns: int, where: object) -> int:
+    """How many of a view's numbers are features. Some published files append a classifier's logits to them.
+
+    Image models have widths that are multiples of 32. No number of classes is, and each leaves its own remainder.
+    """
+    if columns % _WIDTH_STEP == 0 or columns < min(_CLASS_COUNTS):
+        return columns
+    for classes in _CLASS_COUNTS:
+        if columns > classes and (columns - classes) % _WIDTH_STEP == 0:
+            return columns - classes
+    raise InputError(
+        f"{where}: each view has {columns} numbers, and some or all of them may be class logits; "
+        "say how many of the first are features with --width"
+    )
 
 
 def _read_tsv(path: Path) -> Iterator[Record]:
@@ -140,6 +153,6 @@ def _read_hdf5(path: Path) -> Iterator[Record]:
                 shape = list(getattr(dataset, "shape", None) or ())
                 if not house_id or len(shape) != 2 or shape[0] != len(PANORAMA):
                     raise InputError(f"{path}: {name} should be named <scan>_<viewpoint>, and hold 36 rows")
-                yield Record("views", house_id, viewpoint_id, views(dataset[:, : _HDF5_LOGITS.get(shape[1])]))
+                yield Record("views", house_id, viewpoint_id, views(dataset[:]))
     except OSError as error:
         raise InputError(f"{path}: cut off, or not HDF5 ({error}); fetch it again") from None

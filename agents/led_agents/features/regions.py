@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from led_env import House
+from led_env.cameras import PANORAMA
 
 WHOLE_VIEW = (0.0, 0.0, 1.0, 1.0)
 BOTTOM_UP = "bottom-up-attention"  # the detector that ViLBERT and VLN-BERT were trained on
@@ -73,7 +74,7 @@ class FeatureSource(Protocol):
 
 
 def geometry(headings: ArrayLike, elevations: ArrayLike, boxes: ArrayLike = WHOLE_VIEW) -> np.ndarray:
-    """VLN-BERT's 11 numbers a region, for an agent that faces heading 0 and will not turn.
+    """VLN-BERT's 11 numbers per region, for an agent that faces heading 0 and will not turn.
 
     `boxes` are x1, y1, x2, y2, as fractions of the region's own view.
     """
@@ -82,3 +83,8 @@ def geometry(headings: ArrayLike, elevations: ArrayLike, boxes: ArrayLike = WHOL
     bearing = np.sin(heading), np.cos(heading)
     columns = [x1, y1, x2, y2, (x2 - x1) * (y2 - y1), *bearing, np.sin(elevation), np.cos(elevation), *bearing]
     return np.stack(columns, axis=1).astype(np.float32)
+
+
+def views(features: np.ndarray) -> Panorama:
+    """The regions of a node that has one vector for each of the 36 views."""
+    return Panorama(features, geometry(*np.transpose(PANORAMA)))

@@ -28,13 +28,18 @@ def load_encoder(model: str, /, *, int8: bool) -> tuple[Any, Any]:
     return encoder, load_pretrained("AutoTokenizer", model)
 
 
+def embeds_in_int8(model: str, device: str | torch.device) -> bool:
+    """A CPU runs MiniLM in int8. Other models may round worse, and stay in float32."""
+    return model == MINILM and has_int8(torch.device(device))
+
+
 def embed(model: str, texts: Sequence[str], device: Any = "cpu", exact: bool = False) -> np.ndarray:
     """Mean-pooled unit vectors. Texts of one length go together, so that none is padded.
 
-    Unless `exact`, a CPU runs MiniLM in int8. Other models may round worse, and stay in float32.
+    `exact` asks for float32 even where `embeds_in_int8`.
     """
     device = torch.device(device)
-    encoder, tokenizer = load_encoder(model, int8=model == MINILM and not exact and has_int8(device))
+    encoder, tokenizer = load_encoder(model, int8=not exact and embeds_in_int8(model, device))
     encoder.to(device)
     ids = tokenizer(list(map(well_formed, texts)), truncation=True)["input_ids"] if texts else []
     lengths = np.array([len(found) for found in ids])

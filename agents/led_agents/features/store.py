@@ -1,4 +1,4 @@
-"""A folder of features: `manifest.json`, and a safetensors file for each viewpoint."""
+"""A folder of features: `manifest.json`, and one safetensors file per viewpoint."""
 
 from __future__ import annotations
 
@@ -25,10 +25,20 @@ class _Manifest(msgspec.Struct):
 
 
 class FeatureStore:
-    """One file a viewpoint keeps writing to constant memory, and lets it stop and resume anywhere."""
+    """Image features on disk, as `led data extract` and `led data import features` write them.
+
+    Each viewpoint has its own file, so writing needs constant memory and can stop and resume anywhere.
+
+    Args:
+        folder: An existing store. `FeatureStore.create` makes a new one.
+
+    Attributes:
+        kind: The model that made the features, and their width.
+        origin: The camera that took the pictures, if they were extracted here.
+    """
 
     def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).expanduser()
         path = self.folder / "manifest.json"
         if not path.is_file():
             raise InputError(f"{folder}: not a feature store; make one with `led data import features` or `extract`")
@@ -39,7 +49,7 @@ class FeatureStore:
     @classmethod
     def create(cls, folder: PathLike, kind: FeatureKind, origin: str = "") -> FeatureStore:
         """A new store, or the one already there if the same thing made it."""
-        path = Path(folder) / "manifest.json"
+        path = Path(folder).expanduser() / "manifest.json"
         if not path.exists():
             write_json(path, _Manifest(FORMAT_VERSION, kind, origin))
         store = cls(folder)
@@ -56,6 +66,7 @@ class FeatureStore:
         return self._path(house_id, viewpoint_id).exists()
 
     def put(self, house_id: str, viewpoint_id: str, panorama: Panorama) -> None:
+        """Store a viewpoint's regions. Other regions that it already has are never replaced."""
         where = f"viewpoint {viewpoint_id} of house {house_id}"
         count = len(panorama.features)
         shapes = {"features": self.kind.width, "geometry": 11, "classes": self.kind.num_classes}
@@ -69,10 +80,15 @@ class FeatureStore:
                 if not np.isfinite(array).all():
                     raise InputError(f"{where}: {name} are not all finite; make them again")
                 arrays[name] = np.ascontiguousarray(array, dtype=np.float32)
-        with atomic(self._path(house_id, viewpoint_id)) as scratch:
-            scratch.write_bytes(save(arrays))
+        path = self._path(house_id, viewpoint_id)
+        if not path.exists():
+            with atomic(path) as scratch:
+                scratch.write_bytes(save(arrays))
+        elif not all(map(np.array_equal, self.get(house_id, viewpoint_id), arrays.values())):
+            raise InputError(f"{where}: {self.folder} already holds other features for it; choose another folder")
 
     def get(self, house_id: str, viewpoint_id: str, classes: bool = True) -> Panorama:
+        """A viewpoint's regions, with the detector's class probabilities if asked for and stored."""
         path = self._path(house_id, viewpoint_id)
         if not path.exists():
             raise InputError(
@@ -86,5 +102,6 @@ class FeatureStore:
             raise InputError(f"{path}: damaged ({error}); delete it, and import or extract again") from None
 
     def regions(self, house: House, nodes: Sequence[int] | None = None, classes: bool = False) -> Regions:
+        """The regions of `nodes`, or of all the house's nodes, padded to one length."""
         wanted = range(len(house)) if nodes is None else nodes
         return Regions.of([self.get(house.id, house.viewpoint_ids[node], classes) for node in wanted])

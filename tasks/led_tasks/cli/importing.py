@@ -26,7 +26,10 @@ def checkpoint(file: Path, out: Path, config: Path | None) -> None:
 @argument("file", type=Path)
 @options.out
 @option("--name", help="The model that made them. For views, the default is the file's name.")
-def features(file: Path, out: Path, name: str | None) -> None:
+@option(
+    "--width", type=options.COUNT, help="How many of a view's numbers are features, where class logits follow them."
+)
+def features(file: Path, out: Path, name: str | None, width: int | None) -> None:
     """Convert published image features to a feature store.
 
     FILE is the region LMDB or TSV, the 36-view TSV, or the HDF5 views. Import each shard into the same folder.
@@ -34,5 +37,5 @@ def features(file: Path, out: Path, name: str | None) -> None:
     from led_tasks.console import note
     from led_tasks.data.importing import import_features
 
-    store, count = import_features(file, out, name)
+    store, count = import_features(file, out, name, width)
     note(f"{out} holds {store.kind}; {count} viewpoints came from {file}")

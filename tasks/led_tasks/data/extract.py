@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from pathlib import Path
 
+from led_agents.devices import pick_device
 from led_agents.features import FeatureStore
 from led_agents.features.extractors import extractor_for
 from led_env import House
@@ -16,7 +17,7 @@ def extract_features(
     houses: Iterable[House], camera: Camera, model: str, out: PathLike, device: str | None = None
 ) -> FeatureStore:
     """Run `model` over the 36 views of every node that the store `out` does not have yet."""
-    extract, vfov = extractor_for(model, device), getattr(camera, "vfov", math.pi / 3)
+    extract, vfov = extractor_for(model, pick_device(device)), getattr(camera, "vfov", math.pi / 3)
     # Resuming with another camera would mix two kinds of picture in one store.
     lens = "".join(
         f", {name} {getattr(camera, name):.4g}" for name in ("width", "height", "vfov") if hasattr(camera, name)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from led_agents.features import FeatureKind, FeatureStore
-from led_agents.features.importers import read_features
+from led_agents.features.importers import feature_width, read_features
 from led_agents.features.regions import BOTTOM_UP
 from led_agents.pretrained import BERT
 from led_env import InputError
@@ -19,20 +19,37 @@ if TYPE_CHECKING:
     from led_agents.checkpoint import Checkpoint
 
 
-def import_features(file: Path, out: Path, name: str | None = None) -> tuple[FeatureStore, int]:
-    """Stream a file into a store. Returns the store, and how many viewpoints the file had."""
+def import_features(
+    file: Path, out: Path, name: str | None = None, width: int | None = None
+) -> tuple[FeatureStore, int]:
+    """Stream a file into a store. Returns the store, and how many viewpoints the file had.
+
+    `name` is the model that made the features. `width` is how many of each view's first numbers are features.
+    """
     records = read_features(file)
     first = next(records, None)
     if first is None:
         raise InputError(f"{file}: holds no features; fetch it again")
     features, _, classes = first.panorama
+    columns = features.shape[1]
+    if width is not None and (first.kind == "regions" or not 0 < width <= columns):
+        raise InputError(f"--width {width} does not fit {file}, which holds {first.kind} of {columns} numbers each")
+    width = width or (columns if first.kind == "regions" else feature_width(columns, file))
+    if width < columns:
+        note(f"each view has {width} features; the other {columns - width} numbers are left out as class logits")
     # Shards of one file, x.tsv.0 and x.tsv.1, are one model's.
     model = name or (BOTTOM_UP if first.kind == "regions" else re.sub(r"\.(tsv|hdf5|h5)\b.*", "", file.name))
-    kind = FeatureKind(first.kind, model, features.shape[1], num_classes=0 if classes is None else classes.shape[1])
+    kind = FeatureKind(first.kind, model, width, num_classes=0 if classes is None else classes.shape[1])
     store, count = FeatureStore.create(out, kind), 0
     for record in progress(chain([first], records), "importing"):
+        features = record.panorama.features
+        if features.shape[1] != columns:
+            raise InputError(
+                f"{file}: viewpoint {record.viewpoint_id} has {features.shape[1]} numbers per row, "
+                f"and the first has {columns}; is the file whole?"
+            )
         try:
-            store.put(record.house_id, record.viewpoint_id, record.panorama)
+            store.put(record.house_id, record.viewpoint_id, record.panorama._replace(features=features[:, :width]))
         except InputError as error:
             raise InputError(f"{file}: {error}") from None
         count += 1
