@@ -9,7 +9,8 @@ from gymnasium import spaces
 
 from led_env.cameras import Camera
 from led_env.data.episodes import Episode, Target
-from led_env.data.splits import DEFAULT_SPLIT, Data, HouseFilter, SplitName
+from led_env.data.sources import Data, HouseFilter
+from led_env.data.splits import DEFAULT_SPLIT, SplitName
 from led_env.envs.live_base import FIXED_QUESTIONS, RESET_OPTIONS, LiveEnvBase, Starts, with_shared_keywords
 from led_env.envs.locator_spaces import MATTERPORT_MAX_NODES, Observation
 from led_env.errors import import_extra

@@ -9,8 +9,9 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from led_env.data.episodes import Episode, id_text
-from led_env.data.splits import Data, HouseFilter, Houses, SplitName, load_split, open_source
+from led_env.data.episodes import Episode
+from led_env.data.sources import Data, HouseFilter, load_houses
+from led_env.data.splits import SplitName, load_split
 from led_env.envs import locator_spaces
 from led_env.envs.base import NOT_PLAYING, BaseEnv
 from led_env.envs.locator_spaces import Observation
@@ -19,6 +20,7 @@ from led_env.errors import InputError, choose
 from led_env.game.live import Game, Settings
 from led_env.game.rules import Reward, Rules
 from led_env.houses.house import House
+from led_env.ids import id_text
 from led_env.observers.view import MAX_EXITS, View
 
 FIXED_QUESTIONS = (
@@ -97,7 +99,7 @@ class LiveEnvBase(BaseEnv):
         if isinstance(questions, str) or not questions or not all(isinstance(text, str) for text in questions):
             raise InputError("questions must be a list of at least one message")
         loaded = None if split is None else load_split(data, split, houses)
-        places = Houses.select(open_source(data), houses) if loaded is None else loaded.houses
+        places = load_houses(data, houses) if loaded is None else loaded.houses
         super().__init__(places, loaded if from_episodes else None, render_mode, reveal)
         self.questions, self.settings, self.rules = tuple(questions), settings, Rules(reward)
         self.listen_action = max_nodes
@@ -107,6 +109,8 @@ class LiveEnvBase(BaseEnv):
         )
         self.observer_spaces = sight, ChoiceOrText(MAX_EXITS + 1)
         self._game: Game | None = None
+        self._observer_name: str | None = None
+        self._observer_version: int | str | None = None
 
     @property
     def game(self) -> Game:
@@ -121,7 +125,7 @@ class LiveEnvBase(BaseEnv):
         self._game = None
         name, self.house, start = self._choose_start(options or {})
         node = int(self.np_random.integers(len(self.house))) if start is None else self.house.node(start)
-        self._game = Game(name, self.house, node, self.settings)
+        self._game = Game(name, self.house, node, self.settings, self._observer_name, self._observer_version)
         return {"episode_id": name}
 
     def _choose_start(self, options: dict[str, Any]) -> tuple[str, House, str | None]:
@@ -133,10 +137,7 @@ class LiveEnvBase(BaseEnv):
         if "viewpoint_id" in options and "house_id" not in options:
             raise InputError("the option viewpoint_id needs house_id too")
         if "house_id" in options:
-            house_id = id_text(options["house_id"])
-            if house_id not in self.houses.numbers:
-                raise InputError(f"no house {house_id!r} is played here; the houses are such as {self.houses.ids[0]!r}")
-            house = self.houses.by_id(house_id)
+            house = self.houses.by_id(options["house_id"])
         elif self.split is None:
             house = self.houses[int(self.np_random.integers(len(self.houses)))]
         else:
@@ -161,7 +162,7 @@ class LiveEnvBase(BaseEnv):
 
     def locator_moves(self, action: Any) -> Move:
         """Play a message, a guess, or `listen_action`. Return the reward and `info`."""
-        self._check_playing()
+        self.check_playing()
         if not isinstance(action, str):
             number = locator_spaces.action_number(action, self.listen_action)
             if number < self.listen_action:
@@ -171,7 +172,7 @@ class LiveEnvBase(BaseEnv):
 
     def observer_moves(self, action: Any) -> Move:
         """Play a reply, an exit, or the last action, which says nothing. Return the reward and `info`."""
-        self._check_playing()
+        self.check_playing()
         if not isinstance(action, str):
             action = locator_spaces.action_number(action, MAX_EXITS)
             if action == MAX_EXITS:
@@ -180,11 +181,13 @@ class LiveEnvBase(BaseEnv):
                 return self._end(None)
         return 0.0 - self.game.respond(action), {}
 
-    def _check_playing(self) -> None:
+    def check_playing(self) -> None:
+        """Raise `ResetNeeded` unless a game is under way."""
         if self.finished is not None or self._game is None:
             raise ResetNeeded(NOT_PLAYING)
 
     def _end(self, guess: int | None) -> Move:
+        """End with a guess, or with None after a masked action. Return the reward and `info`."""
         self.finished = self.game.episode
         reward, info = self.rules.judge(self.house, self.finished, guess)
         self._guess = info["viewpoint_id"]

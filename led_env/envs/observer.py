@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from led_env.cameras import Camera
 from led_env.data.episodes import Target
-from led_env.data.splits import DEFAULT_SPLIT, Data, HouseFilter, SplitName
+from led_env.data.sources import Data, HouseFilter
+from led_env.data.splits import DEFAULT_SPLIT, SplitName
 from led_env.envs.base import Step
 from led_env.envs.live_base import FIXED_QUESTIONS, LiveEnvBase, Starts, with_shared_keywords
 from led_env.envs.locator_spaces import MATTERPORT_MAX_NODES, Observation

@@ -52,10 +52,20 @@ class Game:
         dialog: The messages so far.
         start: The node where the Observer began.
         node: The node where the Observer stands now.
+        observer: The name of the Observer agent, for the record. `observer_version` is its version.
     """
 
-    def __init__(self, id: str, house: House, start: int, settings: Settings) -> None:
+    def __init__(
+        self,
+        id: str,
+        house: House,
+        start: int,
+        settings: Settings,
+        observer: str | None = None,
+        observer_version: int | str | None = None,
+    ) -> None:
         self.id, self.house, self.settings = id, house, settings
+        self.observer, self.observer_version = observer, observer_version
         self.start = self.node = start
         self.dialog: Dialog = ()
         self._walk: list[list[int]] = []
@@ -83,7 +93,17 @@ class Game:
         ids, target = self.house.viewpoint_ids, self.settings.target
         walk = tuple(tuple(ids[node] for node in nodes) for nodes in self._walk)
         answer = ids[self.start if target == "start" else self.node]
-        return Episode(self.id, self.house.id, self.dialog, answer, walk, target, simulated=True)
+        return Episode(
+            self.id,
+            self.house.id,
+            self.dialog,
+            answer,
+            walk,
+            target,
+            simulated=True,
+            observer=self.observer,
+            observer_version=self.observer_version,
+        )
 
     def view(self) -> View:
         """What the Observer sees now. It has no exits once the round's steps are used up."""

@@ -17,14 +17,14 @@ class AdaptedObserver:
     Attributes:
         agent: The user's object.
         name: Its `name`, or else the name of its class.
-        version: Its `version` as text, or None.
+        version: Its `version`, or None.
     """
 
     def __init__(self, agent: Any) -> None:
         self.agent = agent
         self.name = str(getattr(agent, "name", None) or type(agent).__name__)
         version = getattr(agent, "version", None)
-        self.version = None if version is None else str(version)
+        self.version = version if isinstance(version, int | None) else str(version)
         self.is_seeded = hasattr(agent, "reset")
 
     @property

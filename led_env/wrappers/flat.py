@@ -1,49 +1,60 @@
-"""A numeric observation for reinforcement learning."""
+"""The Locator's observation as one vector of numbers."""
 
-import zlib
-from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.utils import RecordConstructorArgs
+from numpy.typing import NDArray
 
+from led_env.envs.live import LiveEnv
+from led_env.envs.replay import ReplayEnv
 from led_env.game.overlap import overlap
+from led_env.wrappers.choosing import unwrap
+from led_env.wrappers.words import BAG_SIZE, bag_of_words
 
 NODE_FEATURES = 3
-_BAG = 128
 
 
-class FlatObservation(gymnasium.ObservationWrapper):
-    """One float32 vector. Node numbers mean nothing across houses, so the dialog is given node by node.
+class FlatObservation(gymnasium.ObservationWrapper, RecordConstructorArgs):
+    """Makes `LED-v0`, `LEDOneShot-v0` or `LEDLive-v0` numeric. The policy chooses a node, or listens.
 
-    For each action, three numbers: whether it is allowed; and how well that node's captions match
-    all the replies, and the last reply alone, from 0 to 1 (0 for the last action, which listens).
-    Then 128 that count the replies' words by their hash, and last the round, in tenths.
+    A node's number means nothing in the next house, so the dialog is described node by node.
+    Rewards and endings are those of the environment.
+
+    Actions:
+        `Discrete(max_nodes + 1)`. Action `i` guesses node `i`. The last action listens, or in a
+        live game asks the next fixed question. `action_masks()` marks the actions that are allowed.
+
+    Observations:
+        One float32 vector with values from 0 to 1, in three parts:
+
+        1. For each action, `NODE_FEATURES` numbers: whether it is allowed, how well the node's
+           captions match all the replies, and how well they match the last reply. For the last
+           action, both matches are 0.
+        2. 128 numbers that count the words of the replies by their hash.
+        3. The round, divided by 10.
     """
 
     def __init__(self, env: gymnasium.Env) -> None:
+        RecordConstructorArgs.__init__(self)
+        self._base = unwrap(self, env, ReplayEnv, LiveEnv)
         super().__init__(env)
-        self._base = cast(Any, env.unwrapped)
-        self._actions = self._base.listen_action + 1
-        self.action_space = spaces.Discrete(self._actions)
-        self.observation_space = spaces.Box(0, 1, (NODE_FEATURES * self._actions + _BAG + 1,), np.float32)
+        self._num_actions = self._base.listen_action + 1
+        self.action_space = spaces.Discrete(self._num_actions)
+        self.observation_space = spaces.Box(0, 1, (NODE_FEATURES * self._num_actions + BAG_SIZE + 1,), np.float32)
 
-    def observation(self, observation: dict[str, Any]) -> np.ndarray:
+    def observation(self, observation: dict[str, Any]) -> NDArray[np.float32]:
         house, replies = self._base.house, observation["dialog"][1::2]
-        by_action = np.zeros((self._actions, NODE_FEATURES), dtype=np.float32)
+        by_action = np.zeros((self._num_actions, NODE_FEATURES), dtype=np.float32)
         by_action[:, 0] = observation["action_mask"]
         for column, heard in enumerate((replies, replies[-1:]), start=1):
-            scores = overlap(house, heard)
+            scores = overlap(house, heard).clip(min=0)
             by_action[: len(house), column] = scores / (scores.max() or 1)
-        bag = np.tanh(sum(map(_bag, replies), np.zeros(_BAG)))
+        bag = np.tanh(sum(map(bag_of_words, replies), np.zeros(BAG_SIZE)))
         return np.concatenate([by_action.ravel(), bag, [min(observation["round"] / 10, 1)]], dtype=np.float32)
 
-    def action_masks(self) -> np.ndarray:
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The actions that are allowed now, in the form that sb3-contrib asks for."""
         return self._base.action_masks()
-
-
-@lru_cache(maxsize=1 << 14)
-def _bag(reply: str) -> np.ndarray:
-    words = [word.strip(".,!?").encode(errors="replace") for word in reply.lower().split()]
-    return np.bincount(np.array([zlib.crc32(word) % _BAG for word in words], dtype=np.int64), minlength=_BAG)

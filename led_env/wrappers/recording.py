@@ -1,44 +1,42 @@
 """Recording what was played."""
 
-from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 import gymnasium
 import msgspec
+from gymnasium.utils import RecordConstructorArgs
 
-from led_env.data.episodes import Episode, write_episodes
-from led_env.errors import InputError
+from led_env import Episode, EpisodeWriter
+from led_env.envs.base import BaseEnv
 from led_env.files import PathLike
+from led_env.wrappers.choosing import unwrap
 
 
-class RecordEpisodes(gymnasium.Wrapper):
-    """Keeps each finished episode in `episodes`, and writes them to `path` as a WAY file.
+class RecordEpisodes(gymnasium.Wrapper, RecordConstructorArgs):
+    """Adds each episode to a WAY file as soon as it ends. `split=` and `--split` take that file.
 
-    It writes on `close`, and each time that their number has grown by a tenth, so a crash loses few.
+    Episodes that the file already has are kept. Any number of wrappers, in any processes, may share
+    one file, and nothing is lost if `close` is never called.
+
+    Args:
+        env: Any of the four Gymnasium environments, with or without other wrappers.
+        path: The file. It is made if it is missing.
+
+    Attributes:
+        episodes: What this wrapper has recorded. One start may be played many times, so each id has a number added.
     """
 
     def __init__(self, env: gymnasium.Env, path: PathLike) -> None:
+        RecordConstructorArgs.__init__(self, path=path)
+        self._base = unwrap(self, env, BaseEnv, reads_dialog=False)
         super().__init__(env)
-        if Path(path).exists():
-            raise InputError(f"{path} exists, and recording would replace it; choose another name")
         self.path = path
         self.episodes: list[Episode] = []
-        self._written = 0
+        self._writer = EpisodeWriter(path)
 
-    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         outcome = self.env.step(action)
-        if finished := getattr(self.env.unwrapped, "finished", None):
-            # One start may be played many times, and each record needs an id of its own.
-            self.episodes.append(msgspec.structs.replace(finished, id=f"{finished.id}-{len(self.episodes)}"))
-            if len(self.episodes) > 1.1 * self._written:
-                self._write()
+        if (finished := self._base.finished) is not None:
+            numbered = msgspec.structs.replace(finished, id=f"{finished.id}-{len(self.episodes)}")
+            self.episodes += self._writer.add([numbered])
         return outcome
-
-    def close(self) -> None:
-        if len(self.episodes) > self._written:
-            self._write()
-        super().close()
-
-    def _write(self) -> None:
-        write_episodes(self.path, self.episodes)
-        self._written = len(self.episodes)

@@ -2,5 +2,5 @@ import re
 
 
 def test_maskable_ppo_beats_random(example):
-    random, trained = map(float, re.findall(r": (-?[\d.]+)", example("maskable_ppo.py", 8000)))
+    random, trained = map(float, re.findall(r": (-?[\d.]+)", example("ppo_replay.py", 8000)))
     assert trained > 3 * random

@@ -1,17 +1,24 @@
-"""The live game, its three environments and the scripted Observer."""
+"""The live game and its three environments."""
 
 import dataclasses
+import inspect
 import subprocess
 import sys
+import weakref
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
+from pettingzoo.utils.wrappers import AssertOutOfBoundsWrapper, OrderEnforcingWrapper, TerminateIllegalWrapper
 
 from led_env import Episode, InputError, coop
+from led_env.builtin import generate_house
+from led_env.envs.live import LiveEnv
+from led_env.envs.observer import ObserverEnv
 from led_env.game.live import HAD_TO_STOP
-from led_env.wrappers import FlatObservation, RecordEpisodes
+from led_env.observers import ScriptedObserver
+from led_env.wrappers import RecordEpisodes
 from samples import line_house
 
 FROM_A = [Episode("1", "line", ("q", "a"), "c", (("a", "b", "c"),))]
@@ -46,13 +53,7 @@ def test_a_round_costs_and_the_target_decides_the_error(target, error):
     assert (obs["dialog"], reward, done, info) == (("Go east", "moved"), -1.25, False, {})
     assert env.step(0)[4]["error_m"] == error
     assert observer.views[0].exits == (pytest.approx((np.pi / 2, 3, 0)),)
-    assert {field.name for field in dataclasses.fields(observer.views[0])} == {
-        "captions",
-        "objects",
-        "room",
-        "exits",
-        "images",
-    }
+    assert not {field.name for field in dataclasses.fields(observer.views[0])} & {"house", "node", "position"}
 
 
 def test_the_limits_of_steps_and_rounds():
@@ -108,7 +109,10 @@ def test_both_agents_get_the_same_return():
 
 def test_an_observer_that_tells_more_earns_more():
     def mean_return(reply):
-        env, total = gym.make("led_env:LEDObserver-v0", max_rounds=1), 0
+        env, total = (
+            gym.make("led_env:LEDObserver-v0", split=None, houses=["builtin-60", "builtin-61"], max_rounds=1),
+            0,
+        )
         for seed in range(20):
             obs, _ = env.reset(seed=seed)
             _, reward, done, _, _ = env.step(reply(obs["view"]))
@@ -122,13 +126,108 @@ def test_an_observer_that_tells_more_earns_more():
     )
 
 
-def test_the_flat_observation_keeps_the_dialog():
-    env, ranks = FlatObservation(gym.make("led_env:LEDOneShot-v0")), []
-    for episode in env.unwrapped.split.episodes[::10]:
-        obs, _ = env.reset(options={"episode_id": episode.id})
-        assert obs in env.observation_space and env.action_masks().sum() == len(env.unwrapped.house)
-        ranks.append(obs[3 * env.unwrapped.house.node(episode.answer) + 1])
-    assert np.median(ranks) > 0.9
+class Scores:
+    def scores(self, dialog, house):
+        return house.positions[:, 0]
+
+
+def test_the_observers_partner_may_have_only_scores():
+    env = ObserverEnv(line_house(), FROM_A, locator=Scores(), max_rounds=2, round_cost=1)
+    env.reset(seed=0)
+    assert [env.step("Here.")[1:3] for _ in range(2)] == [(-2, False), (-7, True)]
+
+
+def test_an_exit_that_does_not_exist_forfeits():
+    env = ObserverEnv(line_house(), FROM_A)
+    env.reset(seed=0)
+    assert env.action_masks().nonzero()[0].tolist() == [0, 32] and env.step(1)[4]["invalid_action"]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"starts": "episodes", "split": None}, "needs a split"),
+        ({"starts": "first"}, "unknown starts"),
+        ({"target": "end"}, "unknown target"),
+        ({"questions": "Where are you?"}, "list of at least one"),
+        ({"questions": [1]}, "list of at least one"),
+        ({"max_rounds": 2.5}, "max_rounds is 2.5"),
+        ({"max_rounds": 0}, "max_rounds is 0"),
+        ({"max_steps": -1}, "max_steps is -1"),
+        ({"round_cost": -1}, "round_cost is -1"),
+        ({"step_cost": -1}, "step_cost is -1"),
+        ({"observer": "scripted"}, "takes an object"),
+        ({"observer": Restless}, "not its class"),
+        ({"observer": Scores()}, "not an Observer"),
+    ],
+)
+def test_bad_keywords_are_refused(keywords, cause):
+    with pytest.raises(InputError, match=cause):
+        LiveEnv(**{"data": line_house(), "split": FROM_A} | keywords)
+
+
+@pytest.mark.parametrize("make", [LiveEnv, ObserverEnv, coop.env])
+def test_every_keyword_is_documented_and_no_other_is_taken(make):
+    assert all(f"\n    {name}: " in make.__doc__ for name in inspect.signature(make).parameters)
+    with pytest.raises(TypeError, match="listen_cost"):
+        make(listen_cost=1)
+
+
+def test_reset_can_choose_the_place():
+    env = LiveEnv([line_house(), line_house(id="7")], None)
+    env.reset(options={"house_id": 7, "viewpoint_id": "b"})
+    assert (env.house.id, env.game.node) == ("7", 1)
+    for options, cause in (
+        ({"house": "7"}, "option 'house'"),
+        ({"episode_id": "1"}, "needs a split"),
+        ({"viewpoint_id": "b"}, "needs house_id"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            env.reset(options=options)
+    with pytest.warns(UserWarning, match="house"):
+        coop.env(line_house(), None).reset(options={"house": "7"})
+
+
+def test_a_game_names_its_observer():
+    versioned = Restless()
+    versioned.name, versioned.version = "walker", 3
+    for observer, expected in ((Restless(), ("Restless", None)), (versioned, ("walker", 3))):
+        env = live(observer)
+        env.step(0)
+        assert (env.unwrapped.finished.observer, env.unwrapped.finished.observer_version) == expected
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_pettingzoos_wrappers_take_messages():
+    env = coop.env(line_house(), FROM_A, max_rounds=1)
+    env = OrderEnforcingWrapper(AssertOutOfBoundsWrapper(TerminateIllegalWrapper(env, -1)))
+    env.reset(seed=0)
+    env.step("Where are you?")
+    env.step("Here.")
+    assert env.last()[0]["dialog"] == ("Where are you?", "Here.") and not env.last()[2]
+    env.step("One too many?")
+    assert all(env.terminations.values())
+    for _ in env.agent_iter():
+        env.step(None)
+    assert env.agents == []
+
+
+def test_pictures_are_not_kept():
+    class Camera:
+        def render(self, house, node, heading, elevation):
+            return np.zeros((4, 4, 3), np.uint8)
+
+    class Watcher(ScriptedObserver):
+        def act(self, dialog, view):
+            pictures.append(weakref.ref(view.images))
+            return super().act(dialog, view)
+
+    pictures, env = [], LiveEnv(generate_house(1, 20), None, observer=Watcher(), camera=Camera())
+    for seed in range(10):
+        env.reset(seed=seed)
+        env.step("Leave the room and tell me what you see.")
+    env.reset()
+    assert len(pictures) > 10 and not any(picture() is not None for picture in pictures)
 
 
 def test_the_world_imports_no_torch():
