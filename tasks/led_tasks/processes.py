@@ -33,12 +33,17 @@ def join(device: str | None = None) -> tuple[int, int]:
     return state.process_index, state.num_processes
 
 
+def gather(items: list[T]) -> list[T]:
+    """The items of every process, in the order of their ranks. Every process must call it."""
+    if join()[1] == 1:
+        return items
+    from accelerate.utils import gather_object
+
+    return gather_object(items)
+
+
 def shared_map(work: Callable[[T], R], items: Sequence[T], description: str) -> list[R]:
     """`[work(item) for item in items]` in every process, each having done its share."""
     rank, count = join()
     done = [(index, work(items[index])) for index in progress(range(rank, len(items), count), description)]
-    if count > 1:
-        from accelerate.utils import gather_object
-
-        done = sorted(gather_object(done), key=lambda pair: pair[0])
-    return [result for _, result in done]
+    return [result for _, result in sorted(gather(done), key=lambda pair: pair[0])]

@@ -15,10 +15,11 @@ from led_env.files import write_text
 from led_env.text import printable
 from led_tasks.console import is_main_process
 from led_tasks.evaluation import tables
-from led_tasks.evaluation.metrics import Result, paired_bootstrap, summarize
+from led_tasks.evaluation.metrics import Result, paired_bootstrap, per_episode, summarize
 from led_tasks.evaluation.playing import evaluate, evaluate_rounds
+from led_tasks.evaluation.plots import plot_stopping
 from led_tasks.evaluation.predictions import write_predictions
-from led_tasks.evaluation.rounds import Rounds, by_round, plot_stopping, stopping_curves
+from led_tasks.evaluation.rounds import Rounds, by_round, stopping_curves
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,11 @@ def compare(
             if played and row["labelled"]:
                 baseline, results = next(iter(played.items()))
                 differences.append(
-                    {"split": name, "locator": label, "baseline": baseline} | paired_bootstrap(results, done.results)
+                    {"split": name, "locator": label, "baseline": baseline}
+                    | {
+                        k: v._asdict()
+                        for k, v in paired_bootstrap(per_episode(results), per_episode(done.results)).items()
+                    }
                 )
             played[label] = done.results
     return {"rows": rows, "differences": differences}

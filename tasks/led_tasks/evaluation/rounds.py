@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from led_env import InputError
-from led_env.files import PathLike, atomic
-from led_env.pictures.scene import COLOURS
 from led_tasks.evaluation.metrics import Result, summarize
 
 Rounds = Mapping[str, Sequence[tuple[Result, Any]]]
@@ -13,7 +11,7 @@ SURE_WITHIN_M = (50, 12, 8, 6, 4, 3, 2, 1.5, 1, 0)
 
 
 def by_round(rounds: Rounds) -> list[dict[str, Any]]:
-    """Figures after each round, over the episodes that have so many."""
+    """Figures after each round, over the episodes that have that many rounds."""
     return [
         {"round": number + 1} | summarize([stages[number][0] for stages in rounds.values() if number < len(stages)])
         for number in range(max(map(len, rounds.values())))
@@ -33,19 +31,3 @@ def stopping_curves(rounds: Rounds) -> dict[str, list[dict[str, Any]]]:
         "when sure": [{"metres": m} | summarize([when_sure(stages, m) for stages in played]) for m in SURE_WITHIN_M],
         "after a fixed round": [summarize([stages[:last][-1] for stages in played]) for last in range(1, 7)],
     }
-
-
-def plot_stopping(path: PathLike, curves: dict[str, list[dict[str, Any]]], title: str) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(6, 3.8), dpi=130, layout="constrained")
-    axes = figure.subplots()
-    for (rule, points), colour, marker in zip(curves.items(), ("truth", "guess"), "os", strict=True):
-        heard, errors = ([point[key] for point in points] for key in ("rounds", "le"))
-        axes.plot(heard, errors, marker=marker, color=COLOURS[colour], label=f"stop {rule}")
-    axes.set(xlabel="mean rounds heard", ylabel="mean error, m")
-    axes.set_title(title, parse_math=False)
-    axes.grid(alpha=0.3)
-    axes.legend()
-    with atomic(path) as scratch:
-        figure.savefig(scratch)
