@@ -123,7 +123,7 @@ def why_not_likeliest(guess: int, probabilities: Probabilities, house: House) ->
         advantages.append(f"its expected error is {errors[0]:.2f} m against {errors[1]:.2f} m")
     if chances[0] > chances[1]:
         advantages.append(f"its chance of being within {NEAR_M:g} m is {chances[0]:.1%} against {chances[1]:.1%}")
-    opening = f"The guess is not the likeliest node ({house.viewpoint_ids[likeliest]})"
+    opening = "The guess is not the likeliest node"
     if not advantages:
         return f"{opening}, because this Locator chooses by a rule of its own."
     return f"{opening}, because it is nearer to the other likely nodes: {', and '.join(advantages)}."

@@ -15,7 +15,7 @@ from led_env.cameras.camera import Direction, check_lens
 from led_env.cameras.photos import read_photo
 from led_env.errors import InputError, import_extra
 from led_env.files import PathLike
-from led_env.houses.house import House
+from led_env.houses.house import UPRIGHT, House
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 # For each face, the camera's axes that point rightward, downward and into it.
 _X, _Y, _Z = np.eye(3, dtype=np.float32)
 _FACES = np.array([(-_X, -_Z, -_Y), (-_X, _Y, -_Z), (_Z, _Y, -_X), (_X, _Y, _Z), (-_Z, _Y, _X), (-_X, _Z, _Y)])
-# The pose of a cube in a house that gives none: upright, with face 3 looking along +y.
-_UPRIGHT = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 _LARGEST_FACE = 1024  # pixels, as in Matterport's own skyboxes
 
 
@@ -45,42 +43,53 @@ class CubeCamera:
 
     def render_many(self, house: House, node: int, directions: Sequence[Direction]) -> NDArray[np.uint8]:
         """One picture per (heading, elevation): (directions, height, width, 3)."""
-        from PIL import Image
-
         faces = _read_faces(tuple((file, file.stat().st_mtime_ns) for file in self.files(house, node)))
-        rotation = _rotation(house, node)
-        size, (x, y) = faces[0].width - 2, (self.width, self.height)
-        focal = y / 2 / math.tan(self.vfov / 2)
-        to_ray = np.array([[1, 0, -x / 2], [0, 1, -y / 2], [0, 0, focal]])
-        to_texel = np.array([[size / 2, 0, size / 2 + 1], [0, size / 2, size / 2 + 1], [0, 0, 1]])
-        columns, rows = np.arange(x, dtype=np.float32) + 0.5, np.arange(y, dtype=np.float32)[:, None] + 0.5
-        views = []
-        for heading, elevation in directions:
-            # A view of a flat face is a homography, which Pillow applies in C.
-            to_face = _FACES @ rotation.T @ _axes(heading, elevation) @ to_ray
-            depths = [a * columns + (b * rows + c) for a, b, c in to_face[:, 2].astype(np.float32)]
-            deepest = np.maximum.reduce(depths)
-            view = Image.new("RGB", (x, y))
-            for face, matrix, depth in zip(faces, to_face, depths, strict=True):
-                mask = Image.fromarray(depth == deepest)
-                if box := mask.getbbox():
-                    warp = to_texel @ matrix @ np.array([[1, 0, box[0]], [0, 1, box[1]], [0, 0, 1]])
-                    part = mask.crop(box)
-                    coefficients = (warp / (warp[2, 2] or 1e-9)).ravel()[:8].tolist()
-                    view.paste(
-                        face.transform(part.size, Image.Transform.PERSPECTIVE, coefficients, Image.Resampling.BILINEAR),
-                        box,
-                        part,
-                    )
-            views.append(np.asarray(view))
-        return np.stack(views)
+        return _cut_views(faces, _rotation(house, node), directions, (self.width, self.height, self.vfov))
+
+
+def views_of_panorama(panorama: NDArray[np.uint8], directions: Sequence[Direction]) -> NDArray[np.uint8]:
+    """Views as a Camera gives them by default. Heading 0 is the centre of the equirectangular `panorama`."""
+    return _cut_views(_padded(_faces_of_panorama(panorama)), UPRIGHT, directions, (640, 480, math.pi / 3))
+
+
+def _cut_views(
+    faces: Sequence[Image.Image], rotation: np.ndarray, directions: Sequence[Direction], lens: tuple[int, int, float]
+) -> NDArray[np.uint8]:
+    """`lens` is each view's width, height and vertical field of view."""
+    from PIL import Image
+
+    size, (x, y, vfov) = faces[0].width - 2, lens
+    focal = y / 2 / math.tan(vfov / 2)
+    to_ray = np.array([[1, 0, -x / 2], [0, 1, -y / 2], [0, 0, focal]])
+    to_texel = np.array([[size / 2, 0, size / 2 + 1], [0, size / 2, size / 2 + 1], [0, 0, 1]])
+    columns, rows = np.arange(x, dtype=np.float32) + 0.5, np.arange(y, dtype=np.float32)[:, None] + 0.5
+    views = []
+    for heading, elevation in directions:
+        # A view of a flat face is a homography, which Pillow applies in C.
+        to_face = _FACES @ rotation.T @ _axes(heading, elevation) @ to_ray
+        depths = [a * columns + (b * rows + c) for a, b, c in to_face[:, 2].astype(np.float32)]
+        deepest = np.maximum.reduce(depths)
+        view = Image.new("RGB", (x, y))
+        for face, matrix, depth in zip(faces, to_face, depths, strict=True):
+            mask = Image.fromarray(depth == deepest)
+            if box := mask.getbbox():
+                warp = to_texel @ matrix @ np.array([[1, 0, box[0]], [0, 1, box[1]], [0, 0, 1]])
+                part = mask.crop(box)
+                coefficients = (warp / (warp[2, 2] or 1e-9)).ravel()[:8].tolist()
+                view.paste(
+                    face.transform(part.size, Image.Transform.PERSPECTIVE, coefficients, Image.Resampling.BILINEAR),
+                    box,
+                    part,
+                )
+        views.append(np.asarray(view))
+    return np.stack(views)
 
 
 def _rotation(house: House, node: int) -> NDArray[np.float64]:
     """People who know only a position write zeros or the identity. Neither is a real camera's pose."""
-    rotation = _UPRIGHT if house.rotations is None else house.rotations[node]
+    rotation = UPRIGHT if house.rotations is None else house.rotations[node]
     if not rotation.any() or (rotation == np.eye(3)).all():
-        return _UPRIGHT
+        return UPRIGHT
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.05):
         raise InputError(
             f"house {house.id}: the pose of viewpoint {house.viewpoint_ids[node]} does not hold a rotation; "
@@ -99,9 +108,7 @@ def _axes(heading: float, elevation: float) -> NDArray[np.float64]:
 
 @lru_cache(maxsize=4)
 def _read_faces(files: tuple[tuple[Path, int], ...]) -> list[Image.Image]:
-    """The six faces, each with its edge repeated so that no seam shows. The times in `files` key the cache."""
-    from PIL import Image
-
+    """The six faces. The times in `files` key the cache, so that an edit is seen."""
     pictures = [read_photo(file) for file, _ in files]
     height, width, _ = pictures[0].shape
     if all(picture.shape == (height, 6 * height // len(files), 3) for picture in pictures):
@@ -113,11 +120,19 @@ def _read_faces(files: tuple[tuple[Path, int], ...]) -> list[Image.Image]:
             f"{files[0][0]}: is {width} x {height} pixels; give six square faces of one size, "
             "or an equirectangular panorama, which is twice as wide as it is high"
         )
+    return _padded(faces)
+
+
+def _padded(faces: Sequence[NDArray[np.uint8]]) -> list[Image.Image]:
+    """Each face with its edge repeated, so that no seam shows."""
+    from PIL import Image
+
     return [Image.fromarray(np.pad(face, ((1, 1), (1, 1), (0, 0)), "edge")) for face in faces]
 
 
 def is_equirectangular(picture: NDArray[np.uint8]) -> bool:
-    return abs(picture.shape[1] - 2 * picture.shape[0]) <= 2
+    height, width, _ = picture.shape
+    return abs(width / height - 2) < 0.02
 
 
 def _faces_of_panorama(panorama: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:

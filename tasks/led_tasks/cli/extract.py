@@ -7,43 +7,58 @@ import click
 from click import FloatRange, IntRange, option
 
 from led_tasks.cli import options
+from led_tasks.cli.cameras import CameraOptions, camera_options
 
 
 @click.command()
 @options.out
 @option("--model", default="google/siglip-base-patch16-224", help="A Hugging Face image model, or a DETR for regions.")
+@option(
+    "--captioner",
+    metavar="MODEL",
+    help="Write captions into the data folder --out, instead of features: a Hugging Face image-to-text model such as "
+    "Salesforce/blip-image-captioning-large, or openai://MODEL.",
+)
+@option("--views", type=click.Choice([8, 16, 24]), default=24, help="How many views of each node to caption.")
 @options.data
 @options.houses
-@options.skyboxes
-@options.meshes
-@option("--camera", help="Your own, my_module:MyCamera.")
-@option("--width", type=IntRange(min=32), default=640, help="Of each view, in pixels.")
-@option("--height", type=IntRange(min=32), default=480, help="Of each view, in pixels.")
+@camera_options
+@option("--width", type=IntRange(min=32), default=640, help="The width of each view, in pixels.")
+@option("--height", type=IntRange(min=32), default=480, help="The height of each view, in pixels.")
 @option("--vfov", type=FloatRange(1, 170), default=60, help="The vertical field of view, in degrees.")
 @options.device
 def extract(
     out: Path,
     model: str,
+    captioner: str | None,
+    views: int,
     data: str,
     houses: list[str] | None,
-    skyboxes: Path | None,
-    meshes: Path | None,
-    camera: str | None,
+    cameras: CameraOptions,
     width: int,
     height: int,
     vfov: float,
     device: str | None,
 ) -> None:
-    """Make a feature store from pictures of every node. It resumes where it stopped."""
-    from led_agents.importing import import_object
-    from led_env import InputError
-    from led_env.data.splits import Houses, open_source
+    """Make a feature store, or captions, from pictures of every node. It resumes where it stopped."""
+    from led_env import InputError, load_houses
     from led_tasks.console import note
-    from led_tasks.data.extract import extract_features
 
-    if sum(source is not None for source in (skyboxes, meshes, camera)) != 1:
-        raise InputError("say where pictures come from, with one of --skyboxes, --meshes and --camera")
-    lens = {"width": width, "height": height, "vfov": math.radians(vfov)}
-    chosen = import_object(camera)() if camera else options.camera(skyboxes, meshes, **lens)
-    store = extract_features(Houses.select(open_source(data), houses), chosen, model, out, device)
-    note(f"{out} holds {store.kind}")
+    if cameras.camera:
+        options.refuse_unused("--width", "--height", "--vfov", when="with your own --camera")
+    if captioner:
+        options.refuse_unused("--model", when="with --captioner")
+    else:
+        options.refuse_unused("--views", when="without --captioner")
+    camera = cameras.open(width=width, height=height, vfov=math.radians(vfov))
+    if camera is None:
+        raise InputError("say where pictures come from, with one of --skyboxes, --panoramas, --meshes and --camera")
+    if captioner:
+        from led_tasks.data.captioning import extract_captions
+
+        written = extract_captions(load_houses(data, houses), camera, captioner, out, device, views)
+        note(f"houses captioned in {out}: {len(written)}")
+    else:
+        from led_tasks.data.extract import extract_features
+
+        note(f"{out} holds {extract_features(load_houses(data, houses), camera, model, out, device).kind}")
