@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -19,6 +20,7 @@ _UNITS = {"heading": ("°", "degrees", "deg")} | dict.fromkeys("xyz", ("m", "met
 _EMPTY = ("", "-", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none")
 _TITLE_ROWS = 20
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?\d{1,3}(?P<mark>[., '])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")  # 1,250.5
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -97,12 +99,12 @@ def _read_header(cells: Sequence[str], where: str) -> list[str]:
 
 
 def _read_cells(cells: Sequence[str], names: Sequence[str], where: str) -> dict[str, str]:
-    cells = [" ".join(cell.split()) for cell in cells]
+    cells = [cell.strip() for cell in cells]
     last = max(column for column, name in enumerate(names) if name)
     if any(cells[last + 1 :]):
         raise InputError(f"{where} has more cells than the header; put quotation marks around text that has a comma")
     return {
-        name: cell
+        name: cell if name == "photo" else unicodedata.normalize("NFC", " ".join(cell.split()))
         for name, cell in zip(names, cells, strict=False)
         if name in COLUMNS and cell and (name == "id" or cell.lower() not in _EMPTY)
     }
@@ -127,6 +129,8 @@ def _read_numbers(rows: Sequence[Row], delimiter: str) -> None:
 def _digits(row: Row, name: str) -> str:
     text = row.texts[name].lower().replace("\u2212", "-").removeprefix("'")
     digits = re.sub(rf"\s*({'|'.join(_UNITS[name])})$", "", text)
+    if grouped := _GROUPED.fullmatch(digits):
+        digits = digits.replace(grouped["mark"], "")
     if not (_NUMBER.fullmatch(digits) and abs(float(digits.replace(",", "."))) < 1e9):
         raise InputError(f"{row.where}: {name} is {row.texts[name]!r}; give a number of {_UNITS[name][1]}")
     return digits
