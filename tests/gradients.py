@@ -31,8 +31,8 @@ if __name__ == "__main__":
     atexit.register(require_no_gloo_threads)
     path, steps, find_gradients = sys.argv.pop(1), [], Trainer.find_gradients
 
-    def saving(trainer, batches):
-        loss = find_gradients(trainer, batches)
+    def saving(trainer, *step):
+        loss = find_gradients(trainer, *step)
         steps.append(trainer.gradients.clone())
         if is_main_process():
             torch.save(torch.stack(steps), path)

@@ -1,5 +1,7 @@
 """Linear layers in 8-bit integers, which an x86 CPU multiplies about twice as fast as floats."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -22,7 +24,15 @@ class Int8Linear(nn.Module):
         self._steps = weight.abs().amax(dim=1).clamp(min=_TINY) / _WEIGHT_STEPS
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._offsets = torch.full((exact.in_features,), _INPUT_ZERO + 0.5)
-        self._packed = torch.ops.onednn.qlinear_prepack((weight / self._steps[:, None]).round().to(torch.int8), None)
+        self._rounded = (weight / self._steps[:, None]).round().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(self._rounded, None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_packed": None}  # its layout belongs to one kind of CPU
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._packed = torch.ops.onednn.qlinear_prepack(self._rounded, None)
 
     def forward(self, x: Tensor) -> Tensor:
         reach = torch.maximum(x.amax(dim=-1, keepdim=True), -x.amin(dim=-1, keepdim=True))

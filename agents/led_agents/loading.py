@@ -1,17 +1,16 @@
 """A Locator by name."""
 
 import os
-import warnings
-from pathlib import Path
 from typing import Any
 
+from led_agents.checkpoint_names import SHIPPED, names_checkpoint
 from led_agents.importing import make_object
 from led_agents.locators.adapting import as_locator
 from led_agents.locators.untrained import CenterLocator, RandomLocator
 from led_env import InputError
 from led_env.files import PathLike
 
-DEMO = Path(__file__).with_name("demo")
+DEMO = SHIPPED["demo"]
 
 
 def load_locator(
@@ -23,36 +22,27 @@ def load_locator(
     precision: str = "auto",
     compile: bool = False,
     meshes: PathLike | None = None,
+    network: str | type | None = None,
 ) -> Any:
-    """Load "random", "center", "demo", a checkpoint folder, or "my_module:MyLocator".
+    """Load "random", "center", "general", "demo", a checkpoint folder, "hf://owner/name" or "my_module:MyLocator".
 
     For checkpoints: `features` is a store of image features; `device` defaults to CUDA if there is
     one; `precision` is "auto", "fp32", "fp16", "bf16" or "int8"; `compile` trades a slow start
-    for speed. `seed` is for "random", and `meshes` for "center".
+    for speed. `seed` is for "random", and `meshes` for "center". `network` names your own network, as a
+    class or as "my_module:MyNetwork", for a checkpoint that was trained with one.
     """
     if name == "random":
         return RandomLocator(seed)
     if name == "center":
         return CenterLocator(meshes)
-    folder = DEMO if name == "demo" else Path(name).expanduser()
-    if not folder.is_dir():
+    if not names_checkpoint(name):
         if ":" in os.fspath(name):
             return as_locator(make_object(os.fspath(name)))
         raise InputError(
-            f"no Locator {os.fspath(name)!r}; use random, center, demo, my_module:MyLocator, "
+            f"no Locator {os.fspath(name)!r}; use general, demo, random, center, my_module:MyLocator, "
             "or a folder that `led train` wrote"
         )
 
-    from led_agents.checkpoint import Checkpoint
-    from led_agents.devices import pick_device
-    from led_agents.locators.learned import LearnedLocator
+    from led_agents.locators.learned import load_learned
 
-    checkpoint = Checkpoint.load(folder)
-    if not any(stage.localizes for stage in checkpoint.lineage):
-        warnings.warn(
-            f"{folder} was never trained to localize ({checkpoint.description}), so some of its weights are "
-            "untrained for this; fine-tune it with `led train led-bert --init`",
-            stacklevel=2,
-        )
-    device = pick_device(device)
-    return LearnedLocator(checkpoint, checkpoint.open_features(features, device), device, precision, compile)
+    return load_learned(name, features, device, precision=precision, compile=compile, network=network)

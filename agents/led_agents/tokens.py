@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -11,6 +13,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 from led_agents.pretrained import load_pretrained
 from led_env import Dialog, InputError
 
+MAX_TOKENS = 512
 SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 # These match no caption, so networks that match words leave them out once the context is read.
 _FUNCTION_WORDS = """. , ? ! ' - ( ) a an the i am m im is are s it you there and of to that this be can do
@@ -20,7 +23,10 @@ me my what see in with has have ok okay hi hello t so [CLS] [SEP]"""
 class Tokens(NamedTuple):
     """A dialog as `[CLS] message [SEP] message [SEP] ...`.
 
-    `turns` gives each token's message; the Locator's are even. `cut` says that the start was dropped.
+    Attributes:
+        ids: The token ids.
+        turns: For each token, the number of its message. The Locator's messages have even numbers.
+        cut: Whether the start of the dialog was dropped, to fit the network's `max_tokens`.
     """
 
     ids: tuple[int, ...]
@@ -44,7 +50,11 @@ class Limits(Protocol):
 
 
 class DialogTokenizer:
-    """`source` is a tokenizer, or the name of one on the hub, which is loaded on first use."""
+    """Turns dialogs into `Tokens`.
+
+    Args:
+        source: A `tokenizers.Tokenizer`, or the name of a BERT's on the Hub, which is loaded on first use.
+    """
 
     def __init__(self, source: Tokenizer | str) -> None:
         self.source = source
@@ -68,6 +78,12 @@ class DialogTokenizer:
         tokenizer.encode_special_tokens = True  # "[SEP]" in a message is only text
         return tokenizer
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells vocabularies apart."""
+        tokens = map(self.backend.id_to_token, range(len(self)))
+        return hashlib.sha256(ascii(list(tokens)).encode()).hexdigest()[:16]
+
     def __len__(self) -> int:
         return self.backend.get_vocab_size()
 
@@ -86,13 +102,23 @@ class DialogTokenizer:
         encodings = self.backend.encode_batch_fast(list(map(well_formed, texts)), add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
-    def encode(self, dialogs: Sequence[Dialog], limits: Limits) -> list[Tokens]:
-        """A dialog past the limit keeps its end, which is where the Observer's last position is."""
-        if len(self) > limits.vocab_size:
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each token of `words([text])` starts and ends in `text`."""
+        # NUL is dropped by BERT's normalizer, as `well_formed` drops these, but it keeps the offsets.
+        return self.backend.encode(re.sub("[\ud800-\udfff]", "\0", text), add_special_tokens=False).offsets
+
+    def encode(self, dialogs: Sequence[Dialog], limits: Limits | None = None) -> list[Tokens]:
+        """Encode dialogs for a network whose config is `limits`, or without it, to at most 512 tokens.
+
+        A longer dialog keeps its end, which tells where the Observer stopped.
+        """
+        if any(isinstance(dialog, str) for dialog in dialogs):
+            raise InputError("encode takes a list of dialogs, and each dialog is a tuple of messages, not a string")
+        if limits and len(self) > limits.vocab_size:
             raise InputError(
                 f"the tokenizer has {len(self)} tokens and the network {limits.vocab_size}; they must match"
             )
-        start, stop, room = self.id("[CLS]"), self.id("[SEP]"), limits.max_tokens - 1
+        start, stop, room = self.id("[CLS]"), self.id("[SEP]"), (limits.max_tokens if limits else MAX_TOKENS) - 1
         distinct = list(dict.fromkeys(message for dialog in dialogs for message in dialog))
         words = dict(zip(distinct, self.words(distinct), strict=True))
         encoded = []

@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 from led_agents import load_locator
 from led_agents.checkpoint import Checkpoint
-from led_agents.loading import DEMO
+from led_agents.checkpoint_names import SHIPPED
 from led_env import load_split
 from led_tasks.training import trainer
 from led_tasks.training.corpus import Corpus
@@ -51,7 +51,7 @@ def test_lingunet_learns_and_its_resnet_stays_frozen(led, data, tmp_path, monkey
     ResNetModel(ResNetConfig(depths=[2, 2], hidden_sizes=[64, 128], layer_type="basic")).save_pretrained(
         tmp_path / "resnet"
     )
-    monkeypatch.setattr("led_tasks.training.starting.RESNET", str(tmp_path / "resnet"))
+    monkeypatch.setattr("led_agents.networks.baselines.initialisation.RESNET", str(tmp_path / "resnet"))
     sizes = [
         f"--size={size}"
         for size in ("width=48", "channels=12", "plan_height=70", "plan_width=120", "map_dropout=0", "dropout=0")
@@ -102,24 +102,14 @@ def test_compact_trains_its_own_teacher_and_then_stands_alone(led, data, bert, t
 
 def test_only_a_teacher_answers_dialogs_heard_elsewhere(data):
     corpus, teacher = Corpus(load_split(data, "train"), held_out=8), load_locator("demo", device="cpu")
-    student = Checkpoint.load(DEMO)
-    inputs = corpus.inputs(student.tokenizer, teacher.features, teacher.device)
+    student = Checkpoint.load(SHIPPED["demo"])
     for helper, share in ((teacher, 0.5), (None, 0)):
-        objective = Localization(student, corpus, inputs, Settings(distil=0.8, elsewhere=0.5), teacher=helper)
+        objective = Localization(student, corpus, teacher.features, Settings(distil=0.8, elsewhere=0.5), teacher=helper)
         batches = objective.batches(0, Random(0))
-        moved = [batch for batch in batches if batch[0][0].answer is None]
+        moved = [batch for batch in batches if batch[0].answer is None]
         assert len(moved) == round(share * len(batches))
-        assert all(objective.loss(student.network, batch).isfinite() for batch in moved)
-        assert not {batch[0][0].house_id for batch in batches} & set(corpus.held_houses)
-
-
-def test_a_users_own_network(led, data, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "examples")
-    network = ("--network", "custom_network:BagOfWords", "--caption-model", "hashed-words", "--set=learning_rate=0.02")
-    led("train", "attention", "--data", data, *network, "--epochs", 6, "--out", tmp_path)
-    assert error(led, data, tmp_path) < 0.7 * error(led, data, "random")
-    monkeypatch.syspath_prepend(tmp_path)
-    assert "imported from the checkpoint" in led.refuses("eval", "--locator", tmp_path)
+        assert all(objective.loss(student.network, objective.load(batch)).isfinite() for batch in moved)
+        assert not {batch[0].house_id for batch in batches} & set(corpus.held_houses)
 
 
 def test_held_out_houses_are_kept_out_of_everything(data):

@@ -1,22 +1,29 @@
 """The one Locator that serves every network."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
 
 from led_agents.checkpoint import Checkpoint
-from led_agents.devices import for_prediction, pick_device
+from led_agents.checkpoint_names import find_checkpoint
+from led_agents.devices import pick_device
 from led_agents.features import FeatureSource
-from led_agents.inputs import HouseInputs, houses_kept
+from led_agents.importing import import_object
+from led_agents.inputs import HouseInputs, device_budget
 from led_agents.int8 import Int8Linear
+from led_agents.lineage import lists_all_houses, training_houses
 from led_agents.locators.adapting import ScoringLocator
-from led_agents.locators.contract import as_dialog
+from led_agents.locators.contract import Attribution, as_dialog
 from led_agents.networks import Network
+from led_agents.networks.precision import for_prediction
 from led_agents.tokens import Tokens
 from led_env import Dialog, House, InputError
+from led_env.files import PathLike
+from led_env.houses.cache import HouseCache
 
 CUT = "dialogs cut to the model's limit"
 BATCH = 32
@@ -24,7 +31,16 @@ PADDING = 1.1  # a batch's longest dialog is at most this much longer than its m
 
 
 class LearnedLocator(ScoringLocator):
-    """A checkpoint at work. Its probabilities are a softmax over nodes, taken on the network's device."""
+    """The Locator of a checkpoint. Its probabilities are a softmax over nodes, taken on the network's device.
+
+    `load_locator` makes one, and documents `device`, `precision` and `compile`. It can be pickled.
+
+    Attributes:
+        network: The checkpoint's network, converted for prediction.
+        tokenizer: The checkpoint's tokenizer.
+        features: Where the network's node features come from, if it reads any.
+        lineage: The runs that made the checkpoint.
+    """
 
     def __init__(
         self,
@@ -40,9 +56,12 @@ class LearnedLocator(ScoringLocator):
         self.temperature, self.decoding = checkpoint.temperature, checkpoint.decoding
         rounded = any(isinstance(module, Int8Linear) for module in self.network.modules())
         self.description = checkpoint.description + ("; in int8" if rounded else "")
+        self.lineage, self.training_houses = checkpoint.lineage, training_houses(checkpoint.lineage)
+        if self.training_houses and not lists_all_houses(self.lineage):
+            self.description += "; it may have trained in more houses than were recorded"
         self.counts: Counter[str] = Counter({CUT: 0})
         self._first: ScoringLocator | None = None
-        self._encoded = lru_cache(maxsize=houses_kept(features))(self._encode)
+        self._encoded = HouseCache(device_budget(self.device) // 2)
 
     def shortlisted_by(self, first: ScoringLocator, size: int = 16) -> "LearnedLocator":
         """From now on score only the `size` nodes that `first` finds likeliest."""
@@ -52,8 +71,10 @@ class LearnedLocator(ScoringLocator):
         self.description += f"; re-ranks a shortlist of {size}"
         return self
 
-    def _encode(self, house: House) -> object:
-        return self.network.encode_house(HouseInputs(house, self.tokenizer, self.features, self.device))
+    @torch.no_grad()
+    def _encoded_house(self, house: House) -> object:
+        inputs = HouseInputs(house, self.tokenizer, self.features, self.device)
+        return self._encoded.get(house, None, lambda: self.network.encode_house(inputs))
 
     def prepare(self, dialogs: Sequence[Dialog]) -> None:
         """Run the network's frozen parts now, for dialogs that will be asked about again and again."""
@@ -69,7 +90,7 @@ class LearnedLocator(ScoringLocator):
             likeliest = np.argsort(-self._first.probabilities_batch(dialogs, house), axis=1)[:, : self._size]
             shortlists = torch.as_tensor(likeliest, device=self.device)
         self.network.prepare(tokens)
-        logits = score_all(self.network, tokens, self._encoded(house), shortlists)
+        logits = score_all(self.network, tokens, self._encoded_house(house), shortlists)
         if shortlists is not None:
             logits = logits.new_full((len(dialogs), len(house)), -torch.inf).scatter(1, shortlists, logits)
         if logits.shape != (len(dialogs), len(house)):
@@ -92,6 +113,57 @@ class LearnedLocator(ScoringLocator):
         distinct = (self.logits(list(rows), house) / self.temperature).softmax(dim=1).cpu().double().numpy()
         return (distinct / distinct.sum(axis=1, keepdims=True))[[rows[tuple(dialog)] for dialog in dialogs]]
 
+    def attribute(self, dialog: Dialog, house: House, nodes: Sequence[int]) -> list[Attribution] | None:
+        if self._first is not None or not dialog:
+            return None
+        (tokens,) = self.tokenizer.encode([as_dialog(dialog)], self.network.config)
+        self.network.prepare([tokens])
+        effects = self.network.attribute(tokens, self._encoded_house(house), nodes)
+        if effects is None:
+            return None
+        spans = [np.array(self.tokenizer.spans(message), dtype=np.int64).reshape(-1, 2) for message in dialog]
+        ends = np.cumsum([len(found) + 1 for found in spans])  # each message ends with a [SEP]
+        values = np.zeros((len(nodes), ends[-1]))  # the start of a dialog that was cut has no effect
+        values[:, ends[-1] - len(tokens.ids) + 1 :] = effects[:, 1:].cpu().numpy() / self.temperature
+        return [
+            Attribution(found, values[:, end - len(found) - 1 : end - 1])
+            for found, end in zip(spans, ends, strict=True)
+        ]
+
+    @torch.no_grad()
+    def word_likeness(self, words: Sequence[str], caption_words: Sequence[str]) -> np.ndarray | None:
+        likeness = self.network.word_likeness(self.tokenizer.words(words), self.tokenizer.words(caption_words))
+        return None if likeness is None else likeness.cpu().numpy()
+
+
+def own_network(network: str | type) -> type[Network]:
+    """The class that the user named as "my_module:MyNetwork", or gave."""
+    found = import_object(network) if isinstance(network, str) else network
+    if not (isinstance(found, type) and issubclass(found, Network)):
+        raise InputError(f"{network} is not a subclass of led_agents.networks.Network")
+    return found
+
+
+def load_learned(
+    name: PathLike,
+    features: PathLike | None = None,
+    device: Any = None,
+    *,
+    precision: str = "auto",
+    compile: bool = False,
+    network: str | type | None = None,
+) -> LearnedLocator:
+    """`load_locator` for a checkpoint."""
+    device = pick_device(device)
+    checkpoint = Checkpoint.load(find_checkpoint(name), own_network(network) if network else None)
+    if not any(step.localizes for step in checkpoint.lineage):
+        warnings.warn(
+            f"{name} was never trained to localize ({checkpoint.description}), so some of its weights are "
+            "untrained for this; fine-tune it with `led train led-bert --init`",
+            stacklevel=3,
+        )
+    return LearnedLocator(checkpoint, checkpoint.open_features(features, device), device, precision, compile)
+
 
 def score_all(
     network: Network, dialogs: Sequence[Tokens], house: object, nodes: torch.Tensor | None = None
@@ -99,9 +171,9 @@ def score_all(
     """Logits for any number of dialogs in an encoded house: of all its nodes, or of each dialog's `nodes`."""
     order, parts = [], []
     for rows in _by_length(dialogs):
-        heard = network.encode_dialogs([dialogs[row] for row in rows])
+        encoded = network.encode_dialogs([dialogs[row] for row in rows])
         parts.append(
-            network.combine(heard, house) if nodes is None else network.combine_some(heard, house, nodes[rows])
+            network.combine(encoded, house) if nodes is None else network.combine_some(encoded, house, nodes[rows])
         )
         order += rows
     return torch.cat(parts)[np.argsort(order).tolist()].float()

@@ -1,10 +1,11 @@
-"""Networks that score (dialog, house) to a logit a node."""
+"""Networks, which give one logit per node for a dialog in a house."""
 
-from led_agents.importing import import_object
+from pkgutil import resolve_name
+
 from led_agents.networks.base import Network, NetworkConfig
-from led_env import InputError
+from led_agents.networks.text_network import TextNetwork, TextNetworkConfig
 
-__all__ = ["NETWORKS", "Network", "NetworkConfig", "network_class", "network_name"]
+__all__ = ["NETWORKS", "Network", "NetworkConfig", "TextNetwork", "TextNetworkConfig", "network_class", "network_name"]
 
 # Checkpoints store these names, so the classes are free to move.
 NETWORKS = {
@@ -19,13 +20,11 @@ NETWORKS = {
 
 
 def network_class(name: str) -> type[Network]:
-    """One of `NETWORKS`, or a user's own as `module:Class`."""
-    found = import_object(NETWORKS.get(name, name))
-    if not (isinstance(found, type) and issubclass(found, Network)):
-        raise InputError(f"{name} is not a subclass of led_agents.networks.Network")
-    return found
+    """The class of one of `NETWORKS`."""
+    return resolve_name(NETWORKS[name])
 
 
 def network_name(network: Network) -> str:
+    """The name in `NETWORKS`, or for a user's own network, `module:Class`."""
     path = f"{type(network).__module__}:{type(network).__qualname__}"
     return next((name for name, known in NETWORKS.items() if known == path), path)

@@ -1,23 +1,25 @@
-"""What a run trains on and validates on, and the houses' inputs that it keeps."""
+"""What a run trains on and validates on."""
 
+import hashlib
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from random import Random
-from typing import TypeVar
-
-import torch
+from functools import cached_property
 
 from led_agents.features import FeatureSource
-from led_agents.inputs import HouseInputs, houses_kept
-from led_agents.tokens import DialogTokenizer
 from led_env import Episode, Split
 from led_env.data.folder import Folder
 from led_env.data.routes import Route, read_routes
 
-T = TypeVar("T")
 HELD_OUT_SHARE = 0.15
+
+
+def digest(parts: Iterable[object]) -> str:
+    """A short fingerprint of bytes, and of values whose `repr` is complete."""
+    total = hashlib.sha256()
+    for part in parts:
+        total.update(part if isinstance(part, bytes) else repr(part).encode(errors="backslashreplace"))
+    return total.hexdigest()[:16]
 
 
 def _scrambled(names: Iterable[str]) -> list[str]:
@@ -25,7 +27,7 @@ def _scrambled(names: Iterable[str]) -> list[str]:
 
 
 class Corpus:
-    """Holds out up to `held_out` houses, the same whatever the seed; with too few houses, episodes."""
+    """Holds out up to `held_out` houses, the same for every seed. With too few houses, it holds out episodes."""
 
     def __init__(self, split: Split, held_out: int) -> None:
         split.require_labels("training")
@@ -55,26 +57,21 @@ class Corpus:
             for route in read_routes(source.path / name, houses)
         ]
 
-    def inputs(
-        self, tokenizer: DialogTokenizer, features: FeatureSource | None, device: torch.device
-    ) -> Callable[[str], HouseInputs]:
-        """A function from a house's id to its inputs, which keeps as many as fit."""
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        """Fingerprints of the episodes, and of the houses' graphs, captions, objects and rooms."""
+        houses = (
+            (
+                house.viewpoint_ids,
+                house.positions.tobytes(),
+                house.edges.tobytes(),
+                house.captions,
+                house.objects,
+                house.rooms,
+            )
+            for house in self.split.houses
+        )
+        return {"episodes": digest([self.training, self.held_out.episodes]), "houses": digest(houses)}
 
-        @lru_cache(maxsize=houses_kept(features))
-        def inputs(house_id: str) -> HouseInputs:
-            return HouseInputs(self.split.houses.by_id(house_id), tokenizer, features, device)
-
-        return inputs
-
-
-def house_batches(
-    groups: Iterable[Sequence[T]], size: int, random: Random, length: Callable[[T], float]
-) -> list[list[T]]:
-    """Shuffled batches, each from one group and of roughly one length, so that little is padding."""
-    batches = []
-    for group in groups:
-        ordered = sorted(group, key=lambda item: length(item) * random.lognormvariate(0, 0.35))
-        count = -(-len(ordered) // size)
-        batches += [ordered[part * len(ordered) // count : (part + 1) * len(ordered) // count] for part in range(count)]
-    random.shuffle(batches)
-    return batches
+    def features_digest(self, features: FeatureSource) -> str:
+        return digest(features.regions(house).features.tobytes() for house in self.split.houses)

@@ -1,22 +1,12 @@
-"""The recipes of `led train`: where each starts, what it learns from, and its settings."""
+"""The recipes of `led train`: each is a network, an objective and settings."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from led_agents.decoding import Decoding
-from led_agents.features import FeatureKind
 from led_tasks.training.settings import Settings
-from led_tasks.training.starting import (
-    Materials,
-    Start,
-    from_words,
-    ledbert,
-    matcher,
-    node_features,
-    published_features,
-    shard_features,
-)
+
+ObjectiveName = Literal["nothing", "captions", "paths", "dialogs"]
 
 # On the held-out houses this keeps nearly all exact hits, and has fewer far misses than the likeliest node.
 HEDGED = Decoding(exact=1.0, near=0.5, per_metre=0.05)
@@ -24,21 +14,40 @@ HEDGED = Decoding(exact=1.0, near=0.5, per_metre=0.05)
 
 @dataclass(frozen=True)
 class Recipe:
-    start: Start
+    """What `led train` does unless the user changes it.
+
+    Attributes:
+        network: A name in `led_agents.networks.NETWORKS`.
+        settings: How to train.
+        options: Values for the network's `Options`.
+        sizes: Values for the network's `Config`.
+        objective: What to train on.
+        decoding: How the checkpoint turns probabilities into a guess.
+        data: The data to use if the user names none.
+        teacher: The recipe to train first, if `settings.distil` is above 0 and the user gives no teacher.
+        half: Store 16-bit weights.
+        names_text_model: Store the name of the frozen text model instead of its layers.
+    """
+
+    network: str
     settings: Settings
-    objective: Literal["nothing", "captions", "paths", "dialogs"] = "dialogs"
-    features: Callable[[Materials], FeatureKind] = node_features
+    options: dict[str, Any] = field(default_factory=dict)
+    sizes: dict[str, Any] = field(default_factory=dict)
+    objective: ObjectiveName = "dialogs"
     decoding: Decoding = field(default_factory=Decoding)
-    half: bool = False  # save 16-bit weights
+    data: str = "builtin"
+    teacher: str = "quick"
+    half: bool = False
+    names_text_model: bool = False
 
 
-def _stage(objective: Literal["nothing", "captions", "paths"], features: Callable, settings: Settings) -> Recipe:
-    return Recipe(ledbert("base", features, heads=True), settings, objective, features)
+def _pretraining(objective: ObjectiveName, settings: Settings) -> Recipe:
+    return Recipe("led-bert", settings, {"pretraining_heads": True}, objective=objective)
 
 
 def _baseline(network: str, batch_size: int = 6) -> Recipe:
     settings = Settings(epochs=40, patience=10, batch_size=batch_size, learning_rate=1e-4, final_rate=1.0, warmup=0.01)
-    return Recipe(from_words(network), settings)
+    return Recipe(network, settings)
 
 
 def _matching(epochs: int, goal_epochs: int) -> Settings:
@@ -55,38 +64,47 @@ def _matching(epochs: int, goal_epochs: int) -> Settings:
 
 
 RECIPES = {
-    "quick": Recipe(matcher(text_layers=2), _matching(epochs=5, goal_epochs=2), decoding=HEDGED),
+    "quick": Recipe("matcher", _matching(epochs=5, goal_epochs=2), sizes={"text_layers": 2}, decoding=HEDGED),
     "best": Recipe(
-        matcher(members=("captions", "words", "captions", "words", "captions")),
+        "matcher",
         _matching(epochs=5, goal_epochs=2),
+        sizes={"members": ("captions", "words", "captions", "words", "captions")},
         decoding=Decoding(exact=1.0, near=1.0, per_metre=0.05),
     ),
     "led-bert-compact": Recipe(
-        ledbert("compact", node_features),
+        "led-bert",
         Settings(
             epochs=19, goal_epochs=1, learning_rate=1e-3, negatives=15, target_metres=0.5, distil=0.8, elsewhere=0.6
         ),
+        options={"preset": "compact"},
+    ),
+    # The two Locators that ship.
+    "general": Recipe(
+        "matcher",
+        _matching(epochs=1, goal_epochs=0),
+        sizes={"text_layers": 2},
+        decoding=HEDGED,
+        data="generated",
+        half=True,
+        names_text_model=True,
     ),
     "demo": Recipe(
-        ledbert("tiny", node_features),
+        "led-bert",
         Settings(epochs=6, batch_size=16, learning_rate=2e-3, negatives=15, target_metres=0.5),
+        options={"preset": "tiny"},
         decoding=HEDGED,
         half=True,
     ),
     # The paper's four stages. It gives no settings, so these are ViLBERT's and VLN-BERT's.
-    "led-bert-text": _stage("nothing", published_features, Settings()),
-    "led-bert-captions": _stage(
-        "captions",
-        shard_features,
-        Settings(epochs=10, batch_size=64, batches_per_step=8, warmup=0.1, pretrained_rate=0.1),
+    "led-bert-text": _pretraining("nothing", Settings()),
+    "led-bert-captions": _pretraining(
+        "captions", Settings(epochs=10, batch_size=64, batches_per_step=8, warmup=0.1, pretrained_rate=0.1)
     ),
-    "led-bert-paths": _stage(
-        "paths",
-        node_features,
-        Settings(epochs=50, batches_per_step=8, learning_rate=4e-5, warmup=0.08, final_rate=0.875),
+    "led-bert-paths": _pretraining(
+        "paths", Settings(epochs=50, batches_per_step=8, learning_rate=4e-5, warmup=0.08, final_rate=0.875)
     ),
     "led-bert": Recipe(
-        ledbert("base", node_features),
+        "led-bert",
         Settings(
             epochs=20, patience=5, batch_size=1, batches_per_step=64, learning_rate=4e-5, warmup=0.2, final_rate=0.5
         ),

@@ -11,14 +11,16 @@ from led_env.files import parse
 
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Count = Annotated[int, msgspec.Meta(ge=0)]
-Amount = Annotated[float, msgspec.Meta(ge=0)]
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 S = TypeVar("S", bound=msgspec.Struct)
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How to train. docs/training.md explains each setting."""
+
     epochs: Positive = 10
-    batch_size: Positive = 8  # examples of one house
+    batch_size: Positive = 8  # episodes, all from one house
     batches_per_step: Count = 0  # 0 is one for each process
     max_batches: Count = 0  # in an epoch; 0 is all
     learning_rate: Amount = 1e-4
@@ -40,7 +42,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     goal_epochs: Count = 0  # of the epochs, how many come first and use R2R's and REVERIE's goals
     distil: Share = 0.0  # the share of the target that a teacher gives
     elsewhere: Share = 0.0  # of the batches of dialogs, those heard in a random house, and answered by the teacher
+    temperature: Amount = 0.0  # of the checkpoint; 0 fits it on the held-out episodes
+    refit_epochs: Count = 0  # further epochs on all the houses, once the held-out ones have been used
+    refit_rate: Amount = 0.3  # their share of the learning rate
+
     ranking: bool = False  # of paths, in stage 3
+    workers: Count = 4  # processes that decode images, in stage 2
 
 
 def assignments(pairs: Iterable[str]) -> dict[str, Any]:
@@ -58,6 +65,6 @@ def assignments(pairs: Iterable[str]) -> dict[str, Any]:
 
 
 def changed(original: S, changes: dict[str, Any], option: str) -> S:
-    for name in changes.keys() - original.__struct_fields__:
-        raise InputError(f"{option}: there is no {name!r}; use one of: {', '.join(original.__struct_fields__)}")
+    if unknown := sorted(changes.keys() - original.__struct_fields__):
+        raise InputError(f"{option}: there is no {unknown[0]!r}; use one of: {', '.join(original.__struct_fields__)}")
     return parse(msgspec.to_builtins(original) | changes, type(original), option)

@@ -1,47 +1,57 @@
 """The training loop.
 
-Every batch's randomness comes from the seed and its place in the run. So a run gives the same
-weights whether it was interrupted or not, and however many processes share a step's batches.
+Each batch's randomness comes from the seed and the batch's place in the run. On a CPU, a run
+therefore gives the same weights whether or not it was interrupted, and however many processes share it.
 """
 
 import math
-import pickle
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, Protocol
 
 import torch
-from accelerate import Accelerator
-from torch import Tensor
+import torch.distributed as distributed
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader
 
 from led_agents.networks import Network
 from led_env import InputError
-from led_env.files import atomic, check_version
-from led_tasks.console import note, progress
-from led_tasks.processes import join, on_cpu
+from led_tasks.console import is_main_process, note, progress
+from led_tasks.processes import join
+from led_tasks.training.folder import load_state, save_state
 from led_tasks.training.settings import Settings
 
-RESUME_FILE = "resume.pt"
-FORMAT_VERSION = 1
 _LOG_STEPS = 20
+_DTYPES = {"no": None, "fp16": torch.float16, "bf16": torch.bfloat16}
 
 
 class Objective(Protocol):
-    def batches(self, epoch: int, random: Random) -> Sequence[Sequence[Any]]:
-        """An epoch's batches, in order."""
+    """`workers` is how many processes should call `load` ahead of the training loop; 0 calls it in the loop."""
 
-    def loss(self, network: Any, batch: Any) -> Tensor:
-        """The sum of the losses of a batch's examples. Any chance in it comes from torch's generator."""
+    workers: int
+
+    def batches(self, epoch: int, random: Random) -> Sequence[Sequence[Any]]:
+        """An epoch's batches, in order. Each is a sequence of examples, or of their numbers."""
+
+    def load(self, batch: Any) -> Any:
+        """Read a batch, without randomness and on the CPU."""
+
+    def loss(self, network: Any, loaded: Any) -> Tensor:
+        """The sum of the losses of a batch's examples. Any randomness comes from torch's generator."""
 
     def validate(self, network: Any) -> dict[str, Any]:
-        """Figures on held-out data, of which `loss` chooses the best epoch. Empty if there is none."""
+        """Figures on held-out data, of which `loss` chooses the best epoch. Empty if nothing is held out."""
 
 
 @dataclass
 class Progress:
+    batches_per_step: int  # kept, so that a run may resume with another number of processes
     epoch: int = 0
     step: int = 0  # within the epoch
     total_steps: int = 0
@@ -49,58 +59,79 @@ class Progress:
     best: dict[str, Any] = field(default_factory=dict)
 
 
-def accelerator_for(settings: Settings, device: str | None) -> Accelerator:
-    join(device)  # or Accelerator would open a process group that nothing closes
-    cpu = on_cpu(device)
-    automatic = "no" if cpu else "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    return Accelerator(cpu=cpu, mixed_precision=automatic if settings.precision == "auto" else settings.precision)
+class _Loss(nn.Module):
+    """DistributedDataParallel needs the whole loss to be one module's `forward`."""
+
+    def __init__(self, network: Network, objective: Objective) -> None:
+        super().__init__()
+        self.network, self.objective = network, objective
+
+    def forward(self, loaded: Callable[[], Any]) -> Tensor:
+        return self.objective.loss(self.network, loaded())
+
+
+def wait_for_everyone() -> None:
+    if join()[1] > 1:
+        distributed.barrier()
+
+
+def _mixed_precision(setting: str, device: torch.device) -> torch.dtype | None:
+    if setting != "auto":
+        return _DTYPES[setting]
+    if device.type == "cpu":
+        return None
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
 class Trainer:
-    """`identity` names the run; saved state with another is not resumed."""
+    """Trains `network` on the device where it is, and keeps the state that resuming needs in `state_file`.
+
+    `identity` has a fingerprint of each thing that the run depends on. State saved with another is refused.
+    """
 
     def __init__(
-        self,
-        network: Network,
-        objective: Objective,
-        settings: Settings,
-        accelerator: Accelerator,
-        out: Path,
-        identity: str,
+        self, network: Network, objective: Objective, settings: Settings, state_file: Path, identity: dict[str, str]
     ) -> None:
-        self.network, self.objective, self.settings = network.to(accelerator.device), objective, settings
-        self.accelerator, self.out, self.identity = accelerator, out, identity
-        self.progress = Progress()
+        self.network, self.objective, self.settings = network, objective, settings
+        self.state_file, self.identity = state_file, identity
+        self.rank, self.num_processes = join()
+        self.progress = Progress(settings.batches_per_step or self.num_processes)
         self.best_weights: dict[str, Tensor] = {}
         self._trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
-        # All gradients lie in one buffer, so that a step needs one message between processes.
-        self.gradients = torch.zeros(
-            sum(weight.numel() for weight in self._trained.values()), device=accelerator.device
-        )
-        parts = self.gradients.split([weight.numel() for weight in self._trained.values()])
-        for weight, part in zip(self._trained.values(), parts, strict=True):
+        # All gradients lie in one buffer, so that clearing and clipping them is one operation each.
+        sizes = [weight.numel() for weight in self._trained.values()]
+        self.gradients = torch.zeros(sum(sizes), device=network.device)
+        for weight, part in zip(self._trained.values(), self.gradients.split(sizes), strict=True):
             weight.grad = part.view_as(weight)
-        self.optimizer = accelerator.prepare(torch.optim.AdamW(self._groups(), eps=1e-6, fused=True))
+        self.optimizer = torch.optim.AdamW(self._groups(), eps=1e-6, fused=True)
+        self._dtype = _mixed_precision(settings.precision, network.device)
+        self._scaler = torch.amp.GradScaler(network.device.type, enabled=self._dtype is torch.float16)
+        self._loss: nn.Module = _Loss(network, objective)
+        if self.num_processes > 1:
+            self._loss = DistributedDataParallel(self._loss, broadcast_buffers=False, find_unused_parameters=True)
 
     def _groups(self) -> list[dict[str, Any]]:
-        groups: dict[tuple[float, float], list[Tensor]] = {}
-        for name, weight in self._trained.items():
-            share = self.network.rate_of(name)
-            pretrained = name.startswith("text.") or ".text." in name
-            decay = self.settings.weight_decay if weight.squeeze().ndim > 1 and share == 1 else 0.0
-            groups.setdefault((share * (self.settings.pretrained_rate if pretrained else 1), decay), []).append(weight)
+        settings = self.settings
         return [
-            {"params": weights, "share": share, "weight_decay": decay} for (share, decay), weights in groups.items()
+            {
+                "params": group.parameters,
+                "share": group.rate * (settings.pretrained_rate if group.pretrained else 1),
+                "weight_decay": settings.weight_decay if group.decays else 0.0,
+            }
+            for group in self.network.parameter_groups()
         ]
 
+    def _autocast(self) -> AbstractContextManager:
+        return torch.autocast(self.network.device.type, self._dtype) if self._dtype else nullcontext()
+
     def run(self) -> dict[str, Any]:
-        """Train, or go on training. Leaves the best epoch's weights in the network, and returns its figures."""
+        """Train, or resume. Leaves the best epoch's weights in the network, and returns that epoch's figures."""
         from torch.utils.tensorboard import SummaryWriter
 
         self._resume()
         settings, state = self.settings, self.progress
-        main = self.accelerator.is_main_process
-        self._log = SummaryWriter(self.out / "logs", purge_step=state.total_steps + 1) if main else None
+        logs = self.state_file.parent / "logs" / self.state_file.stem.partition("-")[2]
+        self._log = SummaryWriter(logs, purge_step=state.total_steps + 1) if is_main_process() else None
         try:
             while state.epoch < settings.epochs and not 0 < settings.patience <= state.stale_epochs:
                 started = time.monotonic()
@@ -113,45 +144,62 @@ class Trainer:
                 self._log.close()
         self.network.load_state_dict(self.best_weights, strict=False)
         self.network.zero_grad()
+        del self._loss  # DistributedDataParallel's hooks must not outlive the run
         return state.best
 
     def _train_epoch(self) -> None:
         settings, state = self.settings, self.progress
         batches = self.objective.batches(state.epoch, Random(f"{settings.seed} {state.epoch}"))
-        count = min(len(batches), settings.max_batches or len(batches))
-        per_step = settings.batches_per_step or self.accelerator.num_processes
-        steps, saved = math.ceil(count / per_step), time.monotonic()
+        count, per_step = min(len(batches), settings.max_batches or len(batches)), state.batches_per_step
+        num_steps, saved = math.ceil(count / per_step), time.monotonic()
+        steps = [range(step * per_step, min(count, (step + 1) * per_step)) for step in range(state.step, num_steps)]
+        loaded = self._load([batches[number] for numbers in steps for number in self._share(numbers)])
         self.network.train()
-        for step in progress(range(state.step, steps), f"epoch {state.epoch + 1} of {settings.epochs}"):
-            numbers = range(step * per_step, min(count, (step + 1) * per_step))
-            loss = self.find_gradients({number: batches[number] for number in numbers})
-            self._update(done=(state.epoch + (step + 0.5) / steps) / settings.epochs)
-            state.step, state.total_steps = step + 1, state.total_steps + 1
+        for numbers in progress(steps, f"epoch {state.epoch + 1} of {settings.epochs}"):
+            loss = self.find_gradients(numbers, loaded, sum(len(batches[number]) for number in numbers))
+            self._update(done=(state.epoch + (state.step + 0.5) / num_steps) / settings.epochs)
+            state.step, state.total_steps = state.step + 1, state.total_steps + 1
             if self._log and state.total_steps % _LOG_STEPS == 1:
                 self._log.add_scalar("train/loss", loss, state.total_steps)
             if time.monotonic() - saved > settings.save_seconds:
                 self._save()
                 saved = time.monotonic()
 
-    def find_gradients(self, batches: dict[int, Sequence[Any]]) -> float:
-        """Of the mean loss over the examples of some numbered batches, each run by one process."""
-        accelerator, examples = self.accelerator, sum(map(len, batches.values()))
+    def _share(self, numbers: range) -> range:
+        """This process's batches of a step. One that has none repeats the first, since all must take part."""
+        return numbers[self.rank :: self.num_processes] or numbers[:1]
+
+    def _load(self, batches: list[Any]) -> Iterator[Any]:
+        if not self.objective.workers:
+            return map(self.objective.load, batches)
+        load = partial(_loaded_or_error, self.objective.load)
+        return iter(DataLoader(batches, None, num_workers=self.objective.workers, collate_fn=load))  # type: ignore[arg-type]
+
+    def find_gradients(self, numbers: range, loaded: Iterator[Any], num_examples: int) -> float:
+        """Find the gradients of the mean loss over the examples of one step's batches, and return that loss."""
         self.gradients.zero_()
-        total = torch.zeros((), device=accelerator.device)
-        for number in list(batches)[accelerator.process_index :: accelerator.num_processes]:
+        total, own = torch.zeros((), device=self.network.device), self._share(numbers)
+        for number in own:
+            batch = next(loaded)
+            if isinstance(batch, InputError):
+                raise batch
             _seed(Random(f"{self.settings.seed} {self.progress.epoch} {number}").getrandbits(63))
-            with accelerator.autocast():
-                loss = self.objective.loss(self.network, batches[number]) / examples
-            accelerator.backward(loss)
+            shares = isinstance(self._loss, DistributedDataParallel)
+            with self._loss.no_sync() if shares and number != own[-1] else nullcontext():  # type: ignore[operator]
+                with self._autocast():
+                    # Passed as a function, or DistributedDataParallel would search the batch for tensors to move.
+                    loss = self._loss(lambda batch=batch: batch) / num_examples
+                loss = loss if self.rank < len(numbers) else 0 * loss
+                # The gradients are averaged over the processes, and we want their sum.
+                self._scaler.scale(loss * self.num_processes).backward()
             total += loss.detach()
-        if accelerator.num_processes > 1:
-            self.gradients.copy_(accelerator.reduce(self.gradients, "sum"))
-            total = accelerator.reduce(total, "sum")
-        if not total.isfinite():
+        if self.num_processes > 1:
+            distributed.all_reduce(total)
+        if not math.isfinite(mean := float(total)):
             raise InputError(
                 f"the loss is not finite in epoch {self.progress.epoch + 1}; use --set learning_rate= a lower rate"
             )
-        return float(total)
+        return mean
 
     def _update(self, done: float) -> None:
         settings = self.settings
@@ -161,17 +209,24 @@ class Trainer:
             rate = 1 - (1 - settings.final_rate) * (done - settings.warmup) / (1 - settings.warmup)
         for group in self.optimizer.param_groups:
             group["lr"] = settings.learning_rate * rate * group["share"]
-        self.accelerator.unscale_gradients()
+        self._scaler.unscale_(self.optimizer)
         if settings.clip:
             self.gradients *= (settings.clip / (self.gradients.norm() + 1e-6)).clamp(max=1)
-        self.optimizer.step()
+        self._scaler.step(self.optimizer)
+        self._scaler.update()
 
     def _validate(self, seconds: float) -> None:
         state = self.progress
+        if self.num_processes > 1:
+            # Each process has its own running statistics. All must validate those that will be saved.
+            for buffer in self.network.buffers():
+                distributed.broadcast(buffer, 0)
         self.network.eval()
-        with torch.no_grad(), self.accelerator.autocast():
+        with torch.no_grad(), self._autocast():
             figures = self.objective.validate(self.network)
-        if not (figures and state.best) or figures["loss"] < state.best["loss"]:
+        if state.epoch < self.settings.goal_epochs:
+            pass  # these weights have not trained on a dialog yet, so they are never the best
+        elif not (figures and state.best) or figures["loss"] < state.best["loss"]:
             state.best, state.stale_epochs = figures and figures | {"epoch": state.epoch + 1}, 0
             self.best_weights = self._weights()
         else:
@@ -179,50 +234,44 @@ class Trainer:
         shown = {name: figures[name] for name in ("loss", "le", "acc@0m", "acc@5m") if name in figures}
         held_out = "".join(f", held-out {name} {value:.3f}" for name, value in shown.items())
         note(f"epoch {state.epoch + 1} of {self.settings.epochs}: {seconds:.0f} s{held_out}")
-        for name, value in shown.items() if self._log else ():
-            assert self._log
-            self._log.add_scalar(f"held-out/{name}", value, state.total_steps)
+        if self._log:
+            for name, value in shown.items():
+                self._log.add_scalar(f"held-out/{name}", value, state.total_steps)
 
     def _weights(self) -> dict[str, Tensor]:
         changing = self._trained | dict(self.network.named_buffers())
         return {name: weight.detach().to("cpu", copy=True) for name, weight in changing.items()}
 
     def _save(self) -> None:
-        if not self.accelerator.is_main_process:
-            return
-        scaler = self.accelerator.scaler
-        state = {
-            "format_version": FORMAT_VERSION,
-            "identity": self.identity,
-            "progress": asdict(self.progress),
-            "weights": self._weights(),
-            "best_weights": self.best_weights,
-            "optimizer": self.optimizer.state_dict(),
-            "scaler": scaler.state_dict() if scaler else {},
-        }
-        with atomic(self.out / RESUME_FILE) as scratch, scratch.open("wb") as file:
-            torch.save(state, file)
+        if is_main_process():
+            state = {
+                "progress": asdict(self.progress),
+                "weights": self._weights(),
+                "best_weights": self.best_weights,
+                "optimizer": self.optimizer.state_dict(),
+                "scaler": self._scaler.state_dict(),
+            }
+            save_state(self.state_file, self.identity, state)
 
     def _resume(self) -> None:
-        path = self.out / RESUME_FILE
-        if not path.exists():
+        state = load_state(self.state_file, self.identity)
+        if state is None:
             return
-        try:
-            state = torch.load(path, map_location="cpu", weights_only=True)
-        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
-            raise InputError(f"{path}: damaged; start again with --overwrite") from None
-        check_version(path, state["format_version"], FORMAT_VERSION)
-        if state["identity"] != self.identity:
-            raise InputError(
-                f"{self.out} holds an unfinished run with other settings or data; repeat its command, "
-                "choose another folder, or use --overwrite"
-            )
         self.progress, self.best_weights = Progress(**state["progress"]), state["best_weights"]
         self.network.load_state_dict(state["weights"], strict=False)
         self.optimizer.load_state_dict(state["optimizer"])
-        if self.accelerator.scaler and state["scaler"]:
-            self.accelerator.scaler.load_state_dict(state["scaler"])
-        note(f"resuming at epoch {self.progress.epoch + 1}, step {self.progress.step}")
+        if state["scaler"]:
+            self._scaler.load_state_dict(state["scaler"])
+        if self.progress.epoch < self.settings.epochs:
+            note(f"resuming at epoch {self.progress.epoch + 1}, step {self.progress.step}")
+
+
+def _loaded_or_error(load: Callable[[Any], Any], batch: Any) -> Any:
+    """A worker's exception would come back wrapped in its traceback."""
+    try:
+        return load(batch)
+    except InputError as error:
+        return error
 
 
 def _seed(seed: int) -> None:

@@ -5,39 +5,11 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from led_agents.inputs import HouseInputs
-from led_agents.networks.base import Network, NetworkConfig, masked_mean, pad
+from led_agents.networks.baselines.initialisation import Baseline
+from led_agents.networks.baselines.lstm import BaselineConfig, DialogLstm, marked
 from led_agents.tokens import Tokens
-
-
-class BaselineConfig(NetworkConfig, frozen=True, kw_only=True):
-    width: int = 2048  # both directions of the LSTM together
-    embedding_size: int = 300
-    dropout: float = 0.5
-    graph_layers: int = 3
-
-
-def marked(dialog: Tokens, turns: slice = slice(None)) -> list[int]:
-    """Some of a dialog's messages, each between the same start and stop tokens."""
-    start, messages = dialog.ids[0], list(dialog.messages().values())[turns]
-    return [token for message in messages for token in (start, *message)] or [start]
-
-
-class DialogLstm(nn.Module):
-    def __init__(self, config: BaselineConfig) -> None:
-        super().__init__()
-        self.words = nn.Embedding(config.vocab_size, config.embedding_size)
-        self.dropout = nn.Dropout(config.dropout)
-        self.lstm = nn.LSTM(config.embedding_size, config.width // 2, batch_first=True, bidirectional=True)
-
-    def forward(self, sequences: Sequence[Sequence[int]]) -> Tensor:
-        """The mean state of each sequence, (sequences, width)."""
-        ids, mask = pad(sequences, self.words.weight.device)
-        lengths = torch.tensor([len(sequence) for sequence in sequences])
-        packed = pack_padded_sequence(self.dropout(self.words(ids)), lengths, batch_first=True, enforce_sorted=False)
-        return masked_mean(pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0], mask)
 
 
 class Views(NamedTuple):
@@ -53,8 +25,7 @@ class Views(NamedTuple):
         return self.pooled(torch.einsum("bw,nrw->bnr", text, self.vectors) / text.shape[-1] ** 0.5)
 
 
-class _JointEmbedding(Network):
-    Config = BaselineConfig
+class _JointEmbedding(Baseline):
     feature_layers = ("project.",)
 
     def __init__(self, config: BaselineConfig) -> None:
@@ -157,6 +128,8 @@ class _Convolution(nn.Module):
 
 class GraphConvolution(LateFusion):
     """Nodes fused with the dialog, then mixed along the navigation graph."""
+
+    unused_sizes = ()
 
     def __init__(self, config: BaselineConfig) -> None:
         super().__init__(config)

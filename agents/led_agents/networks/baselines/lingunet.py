@@ -1,15 +1,16 @@
 """LingUNet-Skip: the dialog becomes convolution kernels over the floor plans, with one softmax over all floors."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from led_agents.inputs import HouseInputs
-from led_agents.networks.base import Network
-from led_agents.networks.baselines.graph import BaselineConfig, DialogLstm, marked
+from led_agents.networks.base import BuildContext, Start
+from led_agents.networks.baselines.initialisation import Baseline, load_resnet
+from led_agents.networks.baselines.lstm import BaselineConfig, DialogLstm, marked
 from led_agents.tokens import Tokens
 from led_env import InputError
 from led_env.houses.scenery import PLAN_SIZE
@@ -75,7 +76,7 @@ def _block(convolution: nn.Module, channels: int, dropout: float) -> nn.Sequenti
     return nn.Sequential(nn.Dropout2d(dropout), convolution, nn.BatchNorm2d(channels), nn.ReLU())
 
 
-class LingUNet(Network):
+class LingUNet(Baseline):
     Config = LingUNetConfig
     needs_regions = False
 
@@ -102,6 +103,12 @@ class LingUNet(Network):
             for level in range(LEVELS)
         )
         self.head = nn.Sequential(nn.Conv2d(channels, channels, 1), nn.ReLU(), nn.Conv2d(channels, 1, 1))
+
+    @classmethod
+    def build(cls, options: Any, context: BuildContext) -> Start:
+        start = super().build(options, context)
+        load_resnet(start.network.get_submodule("resnet"))
+        return start
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from led_agents.networks.base import NetworkOptions
 from led_agents.networks.transformer import Stream, TextSizes
 
 WHOLE_HOUSE_M = 1e6
@@ -25,13 +26,19 @@ class LedBertConfig(TextSizes, frozen=True, kw_only=True):
 
     # What lets a small network learn on a CPU. The paper has none of these, and no `skip_ids`.
     encoder: Stream | None = None  # the first text layers have this size, and are frozen
-    context_metres: tuple[float, ...] = ()  # see `ledbert.panoramas`
+    context_metres: tuple[float, ...] = ()  # see `model.panoramas`
     projection_rate: float = 1.0  # the share of the learning rate for the two input projections
 
     def __post_init__(self) -> None:
         streams = (self.text, self.vision, self.encoder or self.text, Stream(self.co_width, self.co_heads, 1))
         if self.blocks < 1 or any(stream.heads < 1 or stream.width % stream.heads for stream in streams):
             raise ValueError("LED-Bert needs at least one block, and widths that their head counts divide")
+
+
+class LedBertOptions(NetworkOptions, frozen=True, kw_only=True):
+    preset: str = "base"
+    text_model: str | None = None  # None is BERT, or MiniLM for the compact preset
+    pretraining_heads: bool = False
 
 
 def _narrow(**sizes: Any) -> LedBertConfig:

@@ -8,7 +8,7 @@ What lies left of the first co-attention runs once a dialog, or once a house.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -16,9 +16,11 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
+from led_agents.features import FeatureKind
 from led_agents.inputs import HouseInputs, RegionTensors
-from led_agents.networks.base import Network, masked_mean, pad
-from led_agents.networks.ledbert.config import LedBertConfig
+from led_agents.networks.base import BuildContext, Network, ParameterGroup, Start, group_parameters, masked_mean, pad
+from led_agents.networks.ledbert import initialisation
+from led_agents.networks.ledbert.config import LedBertConfig, LedBertOptions
 from led_agents.networks.transformer import NORM_EPSILON, Layer, SharedDropout, TextEncoder
 from led_agents.tokens import Tokens
 
@@ -114,6 +116,7 @@ class PretrainingHeads(nn.Module):
 
 class LedBert(Network):
     Config = LedBertConfig
+    Options = LedBertOptions
     config: LedBertConfig
     feature_layers = ("regions.features.", "heads.region_output.")
     half_precision = True
@@ -216,8 +219,24 @@ class LedBert(Network):
         assert self.heads
         return self.heads.region_output(self.heads.regions(states))
 
-    def rate_of(self, parameter: str) -> float:
-        return self.config.projection_rate if parameter.startswith(("bridge.project.", "regions.features.")) else 1.0
+    @classmethod
+    def build(cls, options: Any, context: BuildContext) -> Start:
+        return initialisation.build(cls, options, context)
+
+    def sizes_for(self, features: FeatureKind, options: Any) -> dict[str, Any]:
+        heads = {"num_classes": features.num_classes, "pretraining_heads": options.pretraining_heads}
+        return super().sizes_for(features, options) | heads
+
+    def parameter_groups(self) -> list[ParameterGroup]:
+        projections: list[nn.Module] = [self.regions.features, *([self.bridge.project] if self.bridge else [])]
+        text_stream = [self.text, *(block.get_submodule("text") for block in self.blocks)]
+        return group_parameters(self, dict.fromkeys(projections, self.config.projection_rate), text_stream)
+
+    def set_chunk_nodes(self, nodes: int) -> None:
+        self.chunk_nodes = nodes
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_compiled": None}  # compiled code cannot be pickled
 
     def compile_hot_path(self) -> None:
         # On CUDA this mode also records a graph of each shape that recurs, and replays it in one launch.

@@ -1,20 +1,28 @@
 """Other people's names for our weights: ViLBERT's and VLN-BERT's, and Hugging Face BERT's."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import msgspec
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from led_agents.networks.bert import (
+    Bert,
+    Names,
+    copy_weights,
+    feed_forward_names,
+    layer_names,
+    load_text_encoder,
+    text_encoder_names,
+)
 from led_agents.networks.ledbert.config import LedBertConfig
-from led_agents.networks.ledbert.model import LedBert
-from led_agents.networks.transformer import Stream, TextEncoder
+from led_agents.networks.transformer import Stream
 from led_env import InputError
 
-# Our module, and the foreign modules that fill it. Where there are two, they are joined end to end.
-Names = Iterator[tuple[str, list[str]]]
+if TYPE_CHECKING:
+    from led_agents.networks.ledbert.model import LedBert
 
 _UNUSED = re.compile(r"\.q_dense[12]\.|^cls\.predictions\.decoder\.|\.position_ids$")
 # VLN-BERT added these. A ViLBERT file has none of them, and they start afresh.
@@ -68,41 +76,18 @@ class VilbertConfig(msgspec.Struct):
         )
 
 
-def _feed_forward(ours: str, theirs: str) -> Names:
-    yield f"{ours}.feed_forward.up", [f"{theirs}intermediate.dense"]
-    yield f"{ours}.feed_forward.down", [f"{theirs}output.dense"]
-    yield f"{ours}.feed_forward.norm", [f"{theirs}output.LayerNorm"]
-
-
-def _layer(ours: str, theirs: str) -> Names:
-    yield f"{ours}.attention.query", [f"{theirs}.attention.self.query"]
-    yield f"{ours}.attention.key_value", [f"{theirs}.attention.self.key", f"{theirs}.attention.self.value"]
-    yield f"{ours}.attention.output", [f"{theirs}.attention.output.dense"]
-    yield f"{ours}.attention.norm", [f"{theirs}.attention.output.LayerNorm"]
-    yield from _feed_forward(ours, f"{theirs}.")
-
-
 def _co_attention(ours: str, theirs: str, stream: str, own: int, other: int) -> Names:
     """Their suffix 1 is vision, and 2 is text."""
     yield f"{ours}.attention.query", [f"{theirs}.biattention.query{own}"]
     yield (f"{ours}.attention.key_value", [f"{theirs}.biattention.key{other}", f"{theirs}.biattention.value{other}"])
     yield f"{ours}.attention.output", [f"{theirs}.biOutput.dense{own}"]
     yield f"{ours}.attention.norm", [f"{theirs}.biOutput.LayerNorm{own}"]
-    yield from _feed_forward(ours, f"{theirs}.{stream}_")
-
-
-def _text_encoder(layers: int) -> Names:
-    yield "text.words", ["bert.embeddings.word_embeddings"]
-    yield "text.positions", ["bert.embeddings.position_embeddings"]
-    yield "text.types", ["bert.embeddings.token_type_embeddings"]
-    yield "text.norm", ["bert.embeddings.LayerNorm"]
-    for number in range(layers):
-        yield from _layer(f"text.layers.{number}", f"bert.encoder.layer.{number}")
+    yield from feed_forward_names(ours, f"{theirs}.{stream}_")
 
 
 def _rest_of_bert(config: LedBertConfig) -> Names:
     for number in range(config.blocks):
-        yield from _layer(f"blocks.{number}.text", f"bert.encoder.layer.{config.text_layers + number}")
+        yield from layer_names(f"blocks.{number}.text", f"bert.encoder.layer.{config.text_layers + number}")
 
 
 def _word_head() -> Names:
@@ -114,7 +99,7 @@ def _word_head() -> Names:
 def _rest_of_vilbert(config: LedBertConfig) -> Names:
     for number in range(config.blocks):
         block, co = f"blocks.{number}", f"bert.encoder.c_layer.{number}"
-        yield from _layer(f"{block}.vision", f"bert.encoder.v_layer.{number}")
+        yield from layer_names(f"{block}.vision", f"bert.encoder.v_layer.{number}")
         yield from _co_attention(f"{block}.vision_reads_text", co, "v", 1, 2)
         yield from _co_attention(f"{block}.text_reads_vision", co, "t", 2, 1)
     for ours, theirs in {
@@ -135,34 +120,19 @@ def _rest_of_vilbert(config: LedBertConfig) -> Names:
         yield ours, [theirs]
 
 
-def _modern(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def _with_modern_names(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
     renamed = {re.sub(r"^(module\.)+", "", key): weight for key, weight in weights.items()}
     return {re.sub(r"\.gamma$", ".weight", re.sub(r"\.beta$", ".bias", key)): weight for key, weight in renamed.items()}
 
 
-@torch.no_grad()
-def _fill(network: nn.Module, names: Mapping[str, list[str]], weights: Mapping[str, Tensor], where: str) -> set[str]:
-    """Copy into every parameter that `names` covers. Returns the foreign keys used."""
-    used = set()
-    for name, parameter in network.named_parameters():
-        module, _, leaf = name.rpartition(".")
-        keys = names.get(name) or [f"{theirs}.{leaf}" for theirs in names.get(module, ())]
-        for key, part in zip(keys, parameter.chunk(len(keys)) if keys else (), strict=True):
-            if key not in weights:
-                raise InputError(f"{where}: key {key} is missing; is the file whole, and the config its own?")
-            found = tuple(getattr(weights[key], "shape", ()))
-            if found != part.shape:
-                raise InputError(f"{where}: key {key} has shape {found}, not {tuple(part.shape)}; give its own config")
-            part.copy_(weights[key])
-            used.add(key)
-    return used
-
-
-def from_vilbert(weights: Mapping[str, Tensor], config: VilbertConfig, where: str) -> tuple[LedBert, tuple[str, ...]]:
+def from_vilbert(weights: Mapping[str, Tensor], config: VilbertConfig, where: str) -> tuple["LedBert", tuple[str, ...]]:
     """A network from ViLBERT's or VLN-BERT's weights, and those of its modules that are still untrained."""
-    network, weights = LedBert(config.ours()), _modern(weights)
+    from led_agents.networks.ledbert.model import LedBert  # which imports this module
+
+    network, weights = LedBert(config.ours()), _with_modern_names(weights)
     sizes = network.config
-    names = dict([*_text_encoder(sizes.text_layers), *_rest_of_bert(sizes), *_word_head(), *_rest_of_vilbert(sizes)])
+    text = text_encoder_names("text.", "bert.", sizes.text_layers)
+    names = dict([*text, *_rest_of_bert(sizes), *_word_head(), *_rest_of_vilbert(sizes)])
     added = tuple(names[module][0] for module in ADDED_BY_VLN_BERT)
     untrained = () if any(key.startswith(added) for key in weights) else ADDED_BY_VLN_BERT
     with torch.no_grad():
@@ -170,27 +140,17 @@ def from_vilbert(weights: Mapping[str, Tensor], config: VilbertConfig, where: st
             del names[module]
             if module != "score":  # at zero, these leave ViLBERT's outputs as they were
                 network.get_submodule(module).get_parameter("weight").zero_()
-    for key in sorted(weights.keys() - _fill(network, names, weights, where)):
+    for key in sorted(weights.keys() - copy_weights(network, names, weights, where)):
         if not _UNUSED.search(key):
             raise InputError(f"{where}: key {key} is unknown; is this ViLBERT or VLN-BERT, and the config its own?")
     return network, untrained
 
 
-def bert_stream(bert: Any, name: str) -> Stream:
-    config = bert.config
-    if (config.model_type, getattr(config, "hidden_act", None)) != ("bert", "gelu"):
-        raise InputError(f"{name} is a {config.model_type} model; the text stream starts from a BERT")
-    return Stream(config.hidden_size, config.num_attention_heads, config.intermediate_size)
-
-
-def start_from_bert(network: nn.Module, bert: nn.Module, name: str) -> None:
-    """Fill `network.text`, a `TextEncoder`. An unbridged LED-Bert gets its later text layers and word head too."""
-    assert isinstance(network.text, TextEncoder)
-    weights = bert.state_dict()
-    if "embeddings.word_embeddings.weight" in weights:
-        weights = {f"bert.{key}": weight for key, weight in weights.items()}
-    names = dict(_text_encoder(len(network.text.layers)))
-    if isinstance(network, LedBert) and network.bridge is None:
-        names |= dict(_rest_of_bert(network.config))
-        names |= dict(_word_head()) if "cls.predictions.bias" in weights else {}
-    _fill(network, names, weights, name)
+def load_bert_weights(network: "LedBert", bert: Bert) -> None:
+    """Fill the first text layers. Without a bridge, fill the later ones and the word head too."""
+    load_text_encoder(network.text, bert.weights, bert.name)
+    if network.bridge is None:
+        bare = "embeddings.word_embeddings.weight" in bert.weights
+        weights = {f"bert.{key}" if bare else key: weight for key, weight in bert.weights.items()}
+        names = dict(_rest_of_bert(network.config)) | (dict(_word_head()) if "cls.predictions.bias" in weights else {})
+        copy_weights(network, names, weights, bert.name)

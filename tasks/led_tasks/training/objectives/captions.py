@@ -1,5 +1,6 @@
 """Stage 2: Conceptual Captions. Only where each record lies is kept in memory; records are read as needed."""
 
+import os
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from led_agents.networks.ledbert.model import LedBert, with_img
 from led_agents.tokens import DialogTokenizer
 from led_env import InputError
 from led_tasks.console import note, progress
+from led_tasks.training.corpus import digest
 from led_tasks.training.objectives.masking import Pictures, masked_losses, sentences
 from led_tasks.training.settings import Settings
 
@@ -55,6 +57,11 @@ class Shards:
     def __len__(self) -> int:
         return len(self._images)
 
+    def digest(self) -> str:
+        """Of each image's id and place, and of the files that hold captions."""
+        files = [self.files[number].read_bytes() for number in np.unique(self._captions[:, 1])]
+        return digest([self._images.tobytes(), *files])
+
     def _line(self, row: np.ndarray) -> bytes:
         with self.files[row[1]].open("rb") as file:
             file.seek(row[2])
@@ -89,27 +96,30 @@ class ConceptualCaptions:
 
     def __init__(self, shards: Shards, tokenizer: DialogTokenizer, settings: Settings) -> None:
         self.shards, self.tokenizer, self.settings = shards, tokenizer, settings
+        self.workers = min(settings.workers, os.cpu_count() or 1)
 
     def batches(self, epoch: int, random: Random) -> Sequence[Any]:
         order = np.random.default_rng(random.getrandbits(64)).permutation(len(self.shards))
         return np.array_split(order, -(-len(order) // self.settings.batch_size))
 
-    def loss(self, network: LedBert, batch: np.ndarray) -> Tensor:
-        own, device = torch.as_tensor(batch), network.device
+    def load(self, batch: np.ndarray) -> list[Tensor]:
+        """The images' numbers, and their regions. Tensors pass from a worker through shared memory."""
+        return [torch.as_tensor(part) for part in (batch, *Regions.of([self.shards.image(number) for number in batch]))]
+
+    def loss(self, network: LedBert, batch: list[Tensor]) -> Tensor:
+        (own, *decoded), device = batch, network.device
         told = torch.where(torch.rand(len(own)) < 0.5, torch.randint_like(own, len(self.shards)), own)
         matched = (told == own).to(device)
         texts = [self.shards.caption(number) for number in told.tolist()]
         ids, mask = sentences(self.tokenizer, texts, min(MAX_TOKENS, network.config.max_tokens), device)
-        *arrays, classes = (
-            torch.tensor(part, device=device) for part in Regions.of([self.shards.image(n) for n in batch])
-        )
+        *arrays, classes = (part.to(device) for part in decoded)
         regions = with_img(RegionTensors(*arrays))
         regions.geometry[..., 5:] = 0  # a photograph has no heading
         real = F.pad(arrays[2], (1, 0))
         pictures = Pictures(*regions, torch.zeros_like(real, dtype=torch.long), real, F.pad(classes, (0, 0, 1, 0)))
         loss, pooled = masked_losses(network, self.tokenizer, ids, mask, pictures, matched)
         assert network.heads
-        return (loss + F.cross_entropy(network.heads.alignment(pooled).float(), (~matched).long())) * len(batch)
+        return (loss + F.cross_entropy(network.heads.alignment(pooled).float(), (~matched).long())) * len(own)
 
     def validate(self, network: LedBert) -> dict[str, Any]:
         return {}

@@ -1,8 +1,9 @@
 """Stage 4, and every other Locator's objective: a softmax over the house's nodes (paper, section 3.3)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,103 +12,99 @@ from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp
 from torch import Tensor
 
+from led_agents.batching import Batch, DialogDataset, Example, HouseBatchSampler, collate
 from led_agents.checkpoint import Checkpoint
 from led_agents.decoding import softmax
+from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs
 from led_agents.locators.learned import LearnedLocator, score_all
 from led_agents.networks import Network
-from led_agents.tokens import Tokens
-from led_env import Dialog, Episode
+from led_env import Episode
 from led_env.data.splits import by_house
 from led_env.game.rules import Rules
-from led_tasks.console import progress
 from led_tasks.evaluation.metrics import summarize
 from led_tasks.evaluation.playing import result_of
 from led_tasks.processes import shared_map
-from led_tasks.training.corpus import Corpus, house_batches
+from led_tasks.training.corpus import Corpus
 from led_tasks.training.settings import Settings
 
-EARLIER_ROUND_WEIGHT = 0.5
 GOALS_PER_DIALOG = 3  # goals are short, so a batch takes this many times more
 _HARDNESS = 0.6  # negatives are drawn by the teacher's probabilities to this power
 
 
-class Example(NamedTuple):
-    house_id: str
-    dialog: Dialog
-    tokens: Tokens
-    answer: int | None  # None in a house that the dialog is not about
-    weight: float
-
-
 class Localization:
+    """Dialogs, and in the first `goal_epochs` the ends of routes, each labelled with a node."""
+
+    workers = 0
+
     def __init__(
         self,
         checkpoint: Checkpoint,
         corpus: Corpus,
-        inputs: Callable[[str], HouseInputs],
+        features: FeatureSource | None,
         settings: Settings,
         goals: Sequence[Episode] = (),
         teacher: LearnedLocator | None = None,
     ) -> None:
-        self.checkpoint, self.corpus, self.inputs, self.settings = checkpoint, corpus, inputs, settings
+        self.checkpoint, self.corpus, self.features, self.settings = checkpoint, corpus, features, settings
         self.teacher = teacher
-        self._dialogs, self._goals = self._examples(corpus.training), self._examples(goals)
+        self._dialogs, self._goals = self._dataset(corpus.training), self._dataset(goals)
         held_out = checkpoint.tokenizer.encode(
             [episode.dialog for episode in corpus.held_out.episodes], checkpoint.network.config
         )
-        examples = [example for house in (*self._dialogs, *self._goals) for rounds in house for example in rounds]
-        checkpoint.network.prepare([*held_out, *(example.tokens for example in examples)])
+        examples = [*self._dialogs.examples, *self._goals.examples]
+        rows = [row for example in examples for row in (*example.earlier, example)]
+        checkpoint.network.prepare([*held_out, *(row.tokens for row in rows)])
         if teacher:
-            teacher.prepare([example.dialog for example in examples])
+            teacher.prepare([row.dialog for row in rows])
 
-    def _examples(self, episodes: Sequence[Episode]) -> list[list[list[Example]]]:
-        """By house, then by episode: its rounds go in one batch, since they share most of the work."""
-        return [list(map(self._rounds, group)) for group in progress(by_house(episodes).values(), "preparing")]
+    def _dataset(self, episodes: Sequence[Episode]) -> DialogDataset:
+        split = replace(self.corpus.split, episodes=[one for group in by_house(episodes).values() for one in group])
+        return DialogDataset(
+            split, self.checkpoint.tokenizer, self.checkpoint.network.config, self.settings.every_round
+        )
 
-    def _rounds(self, episode: Episode) -> list[Example]:
-        house = self.corpus.split.house_of(episode)
-        stages = episode.rounds() if self.settings.every_round and episode.walk else [episode]
-        encoded = self.checkpoint.tokenizer.encode([stage.dialog for stage in stages], self.checkpoint.network.config)
-        weights = [EARLIER_ROUND_WEIGHT] * (len(stages) - 1) + [1.0]
-        return [
-            Example(house.id, stage.dialog, tokens, house.node(str(stage.answer)), weight)
-            for stage, tokens, weight in zip(stages, encoded, weights, strict=True)
-        ]
+    def _inputs(self, house_id: str) -> HouseInputs:
+        house = self.corpus.split.houses.by_id(house_id)
+        return HouseInputs(house, self.checkpoint.tokenizer, self.features, self.checkpoint.network.device)
 
-    def batches(self, epoch: int, random: Random) -> list[list[list[Example]]]:
-        houses, size = self._dialogs, self.settings.batch_size
-        if epoch < self.settings.goal_epochs and self._goals:
-            houses, size = self._goals, size * GOALS_PER_DIALOG
-        batches = house_batches(houses, size, random, lambda rounds: len(rounds[-1].tokens.ids))
-        if self.teacher and houses is self._dialogs:
+    def batches(self, epoch: int, random: Random) -> list[list[Example]]:
+        dataset, size = self._dialogs, self.settings.batch_size
+        if epoch < self.settings.goal_epochs and len(self._goals):
+            dataset, size = self._goals, size * GOALS_PER_DIALOG
+        sampler = HouseBatchSampler(dataset, size)
+        batches = [[dataset[index] for index in indices] for indices in sampler.batches(random)]
+        if self.teacher and dataset is self._dialogs:
             for batch in random.sample(batches, round(self.settings.elsewhere * len(batches))):
-                other = random.choice(houses)[0][0].house_id
-                batch[:] = [[example._replace(house_id=other, answer=None) for example in rounds] for rounds in batch]
+                other = random.choice(sampler.house_ids)
+                batch[:] = [example._replace(house_id=other, answer=None) for example in batch]
         return batches
 
-    def loss(self, network: Network, batch: list[list[Example]]) -> Tensor:
-        examples = [example for rounds in batch for example in rounds]
-        inputs = self.inputs(examples[0].house_id)
-        taught = self._taught(examples, inputs)
-        if taught is not None and examples[0].answer is None:
+    def load(self, batch: list[Example]) -> Batch:
+        return collate(batch)
+
+    def loss(self, network: Network, batch: Batch) -> Tensor:
+        inputs = self._inputs(batch.house_id)
+        taught = self._taught(batch, inputs)
+        if batch.answers is None:
+            assert taught is not None
             answers = torch.multinomial(taught.exp(), 1)[:, 0]
         else:
-            answers = inputs.tensor([example.answer for example in examples], torch.long)
-        dialogs = network.encode_dialogs([example.tokens for example in examples])
+            answers = batch.answers.to(inputs.device)
+        dialogs = network.encode_dialogs(batch.tokens)
         house = network.encode_house(inputs)
         losses = network.own_loss(dialogs, house, answers)
         if losses is None:
             losses = self._cross_entropy(network, dialogs, house, inputs, answers, taught)
-        weights = inputs.tensor([example.weight for example in examples])
-        return (losses * weights).sum() * len(batch) / weights.sum()
+        weights = batch.weights.to(inputs.device)
+        return (losses * weights).sum() * batch.num_episodes / weights.sum()
 
-    def _taught(self, examples: Sequence[Example], inputs: HouseInputs) -> Tensor | None:
+    def _taught(self, batch: Batch, inputs: HouseInputs) -> Tensor | None:
         """The teacher's log-probabilities, if there is a teacher."""
         if self.teacher is None:
             return None
         with torch.autocast(inputs.device.type, enabled=False):
-            logits = self.teacher.logits([example.dialog for example in examples], inputs.house)
+            logits = self.teacher.logits(batch.dialogs, inputs.house)
         return (logits / self.teacher.temperature).log_softmax(dim=1)
 
     def _cross_entropy(
@@ -124,7 +121,7 @@ class Localization:
             target, teacher = target.gather(1, chosen), None if teacher is None else teacher.gather(1, chosen)
         else:
             logits, log_chance = network.combine(dialogs, house).float(), torch.zeros_like(target)
-        # Less the log of its chance of being drawn, a negative stands in for those left out.
+        # Subtracting the log of its chance of being drawn lets a negative stand in for those left out.
         losses = -(target.softmax(-1) * (logits - log_chance).log_softmax(-1)).sum(-1)
         if teacher is not None:
             losses = torch.lerp(losses, -(teacher.softmax(-1) * logits.log_softmax(-1)).sum(-1), settings.distil)
@@ -157,7 +154,7 @@ class Localization:
         return {"loss": float(fit.fun), "temperature": float(fit.x)} | summarize(results)
 
     def _logits(self, network: Network, episodes: Sequence[Episode]) -> np.ndarray:
-        house = network.encode_house(self.inputs(episodes[0].house_id))
+        house = network.encode_house(self._inputs(episodes[0].house_id))
         tokens = self.checkpoint.tokenizer.encode([episode.dialog for episode in episodes], network.config)
         return score_all(network, tokens, house).double().cpu().numpy()
 

@@ -1,16 +1,17 @@
 """Stage 3: R2R's instructions against the panoramas along their paths."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 from typing import Any
 
+import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from led_agents.batching import house_batches
 from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs
 from led_agents.networks.ledbert.model import LedBert, panoramas
@@ -19,7 +20,7 @@ from led_env import House, InputError
 from led_env.data.routes import R2R, Route
 from led_env.data.splits import by_house
 from led_tasks.processes import shared_map
-from led_tasks.training.corpus import Corpus, house_batches
+from led_tasks.training.corpus import Corpus
 from led_tasks.training.objectives.masking import Pictures, masked_losses, run_pairs, sentences
 from led_tasks.training.settings import Settings
 
@@ -35,15 +36,16 @@ Walk = tuple[list[int], float]  # nodes, and the heading at the first
 class Paths:
     """Masked words and regions; with `ranking`, also the true path against three that miss its goal."""
 
+    workers = 0
+
     def __init__(
         self,
         corpus: Corpus,
         tokenizer: DialogTokenizer,
         features: FeatureSource,
-        inputs: Callable[[str], HouseInputs],
         settings: Settings,
     ) -> None:
-        self.tokenizer, self.features, self.inputs, self.settings = tokenizer, features, inputs, settings
+        self.houses, self.tokenizer, self.features, self.settings = corpus.split.houses, tokenizer, features, settings
         self.routes, self._held_out = corpus.routes(R2R[:1]), corpus.routes(R2R[:1], held_out=True)
         if not self.routes:
             raise InputError(
@@ -57,8 +59,11 @@ class Paths:
     def batches(self, epoch: int, random: Random) -> list[list[Route]]:
         return self._batches(self.routes, random)
 
+    def load(self, batch: list[Route]) -> list[Route]:
+        return batch
+
     def loss(self, network: LedBert, batch: list[Route]) -> Tensor:
-        inputs = self.inputs(batch[0].house_id)
+        inputs = HouseInputs(self.houses.by_id(batch[0].house_id), self.tokenizer, self.features, network.device)
         walks = [([inputs.house.node(viewpoint) for viewpoint in route.path], route.heading) for route in batch]
         limit = min(MAX_TOKENS, network.config.max_tokens)
         ids, mask = sentences(self.tokenizer, [route.instruction for route in batch], limit, inputs.device)
@@ -77,18 +82,25 @@ class Paths:
     ) -> Pictures:
         features, geometry, mask, order = panoramas(inputs, network.config.context_metres)
         summaries = 1 + len(network.config.context_metres)
-        examples = []
-        for nodes, heading in walks:
-            headings = _headings(inputs.house, nodes, heading)
-            nodes, headings = nodes[-MAX_PANORAMAS:], headings[-MAX_PANORAMAS - 1 :]
-            places = order + summaries * torch.arange(len(nodes), device=inputs.device)[:, None]
-            real = mask[nodes] & (torch.arange(len(order), device=inputs.device) >= summaries)
-            parts = [features[nodes], _facing(geometry[nodes], inputs.tensor(headings)), mask[nodes], places, real]
-            if classes and self.features.kind.num_classes:
-                found = inputs.tensor(self.features.regions(inputs.house, nodes, classes=True).classes)
-                parts.append(F.pad(found, (0, 0, summaries, len(order) - summaries - found.shape[1])))
-            examples.append([part[mask[nodes]] for part in parts])
-        return Pictures(*(pad_sequence(list(column), batch_first=True) for column in zip(*examples, strict=True)))
+        # The paths are laid out on the CPU and sent over together, since each transfer makes a GPU wait.
+        present = mask.cpu().numpy()
+        layout = pad_sequence([_tokens_along(inputs.house, walk, present) for walk in walks], True, -1)
+        on_device = layout.to(inputs.device)
+        kept, (node, token, step) = on_device[..., 0] >= 0, on_device[..., :3].long().clamp(min=0).unbind(-1)
+        parts = [
+            features[node, token] * kept[..., None],
+            _facing(geometry[node, token], on_device[..., 3:]) * kept[..., None],
+            kept,
+            (order[token] + summaries * step) * kept,
+            kept & (token >= summaries),
+        ]
+        if classes and self.features.kind.num_classes:
+            visited, rows = np.unique(layout[..., 0].clamp(min=0).long().numpy(), return_inverse=True)
+            found = self.features.regions(inputs.house, visited.tolist(), classes=True).classes
+            assert found is not None
+            regions = (layout[..., 1].long().numpy() - summaries).clip(0, found.shape[1] - 1)
+            parts.append(inputs.tensor(found[rows, regions]) * parts[-1][..., None])
+        return Pictures(*parts)
 
     def validate(self, network: LedBert) -> dict[str, Any]:
         batches = self._batches(self._held_out, Random(0))[:_VALIDATION_BATCHES]
@@ -107,14 +119,19 @@ def _headings(house: House, nodes: list[int], first: float) -> list[float]:
     return [*headings, headings[-1]]
 
 
+def _tokens_along(house: House, walk: Walk, present: np.ndarray) -> Tensor:
+    """(tokens, 5): each token's node, place in that panorama and step, and the headings on arriving and leaving."""
+    nodes, headings = walk[0][-MAX_PANORAMAS:], np.array(_headings(house, *walk)[-MAX_PANORAMAS - 1 :])
+    steps, tokens = present[nodes].nonzero()
+    columns = np.array(nodes)[steps], tokens, steps, headings[steps], headings[steps + 1]
+    return torch.tensor(np.stack(columns, axis=1), dtype=torch.float32)
+
+
 def _facing(geometry: Tensor, headings: Tensor) -> Tensor:
-    """Panoramas' geometry, for an agent that arrives at `headings[i]` and leaves at `headings[i + 1]`."""
-    absolute = torch.atan2(geometry[..., 5], geometry[..., 6])
-    turned = geometry.clone()
-    for column, agent in ((5, headings[:-1]), (9, headings[1:])):
-        angle = absolute - agent[:, None]
-        turned[..., column], turned[..., column + 1] = angle.sin(), angle.cos()
-    return turned
+    """Tokens' geometry, (..., 11), for an agent that arrives and leaves at `headings`, (..., 2)."""
+    arriving, leaving = (torch.atan2(geometry[..., 5:6], geometry[..., 6:7]) - headings).split(1, dim=-1)
+    turned = geometry[..., :5], arriving.sin(), arriving.cos(), geometry[..., 7:9], leaving.sin(), leaving.cos()
+    return torch.cat(turned, dim=-1)
 
 
 def _wrong_walks(house: House, walk: Walk) -> list[Walk]:
