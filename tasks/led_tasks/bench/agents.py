@@ -12,11 +12,11 @@ from led_agents.devices import pick_device
 from led_agents.features.captions import require_captions
 from led_agents.features.sentences import embed
 from led_agents.locators.learned import LearnedLocator
+from led_agents.locators.wrapping import wrap_locator
 from led_agents.pretrained import MINILM, load_pretrained
 from led_env import Split
 from led_tasks.bench.arithmetic import matrix_rates, operations
 from led_tasks.bench.timing import SHORTLIST, Row, Setup, rates
-from led_tasks.evaluation.comparison import rewired
 from led_tasks.evaluation.metrics import summarize
 from led_tasks.evaluation.playing import evaluate
 
@@ -53,7 +53,7 @@ def locator(setup: Setup, split: Split) -> Iterator[Row]:
         yield from matrix_rates("the first pass", rate, agent.device, dtype, setup.seconds)
     if setup.shortlist:
         agent = load(precision=setup.precision, compile=setup.compile)
-        agent = rewired(agent, load_locator(setup.shortlist, device=setup.device), SHORTLIST, None)
+        agent = wrap_locator(agent, load_locator(setup.shortlist, device=setup.device), SHORTLIST, None)
         yield from _passes(f"{setup.locator} on a shortlist from {setup.shortlist}", agent, split)
 
 
@@ -63,4 +63,4 @@ def _passes(name: str, agent: object, split: Split) -> Iterator[Row]:
         results = evaluate(agent, split).results
         milliseconds = 1000 * (time.perf_counter() - started) / len(results)
         error = summarize(results).get("le")
-        yield Row(f"{name}, {which} pass", milliseconds, "ms a dialog", remark=f"LE {error:.2f} m" if error else "")
+        yield Row(f"{name}, {which} pass", milliseconds, "ms per dialog", remark=f"LE {error:.2f} m" if error else "")

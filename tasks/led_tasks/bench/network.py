@@ -11,10 +11,10 @@ import torch
 from torch import Tensor
 
 from led_agents.devices import pick_device
-from led_agents.networks.precision import for_prediction
 from led_agents.int8 import has_int8
 from led_agents.networks.ledbert.config import PRESETS
 from led_agents.networks.ledbert.model import LedBert, States
+from led_agents.networks.precision import for_prediction
 from led_agents.tokens import Tokens
 from led_env import Split
 from led_env.errors import choose
