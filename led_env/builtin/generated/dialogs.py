@@ -84,9 +84,11 @@ class Conversation:
     def describe(self) -> None:
         """One message with no question before it, as `led locate` is given."""
         speaker, roll = self.speaker, self.random.random()
-        if roll < 0.15:
-            reply = speaker.denial()
-        elif roll < 0.3:
+        if roll < 0.2:
+            reply = speaker.denial() + f" {speaker.denial()}" * self._chance(0.4)
+        elif roll < 0.4:
+            reply = self._some_of({speaker.position: 1, speaker.denial: 1})
+        elif roll < 0.5:
             reply = ", ".join(speaker.noun(seen.piece) for seen in speaker.notice(self.random.randint(1, 3)))
         else:
             chances = {speaker.which_room: 0.6, speaker.things: 0.5, speaker.position: 0.5, speaker.denial: 0.25}

@@ -216,21 +216,33 @@ class Speaker:
             return self._say(("in the middle of the {}", "in the center of the {}"), name)
         return self._say(("in the corner of the {}", "at one end of the {}", "at the back of the {}"), name)
 
+    def _rival(self, rooms: list[Room]) -> Room:
+        """One of `rooms`: most often a large one that fits what has been said, since ruling that out tells most."""
+        said = {piece.thing.mistaken_for for piece in self._named}
+
+        def fit(room: Room) -> float:
+            shared = said & {piece.thing.mistaken_for for piece in self.scene.furniture[room]}
+            return len(self.scene.in_room[room]) * (1 + len(shared) + 2 * (room.kind is self.room.kind)) ** 3
+
+        return self.random.choices(rooms, [fit(room) for room in rooms])[0]
+
     def elsewhere(self) -> Room | None:
         """A room of another kind than this one."""
-        others = [room for room in self.scene.rooms if not set(room.kind.names) & set(self.room.kind.names)]
-        return self.random.choice(others) if others else None
+        others = [room for room in self.scene.rooms if set(room.kind.names).isdisjoint(self.room.kind.names)]
+        return self._rival(others) if others else None
 
     def absent(self) -> Piece | None:
-        """A thing that is elsewhere in the building, and of which none is in sight."""
+        """A striking thing in another room, of which none is in sight."""
         in_sight = {name for seen in self.scene.sightings[self.node] for name in seen.piece.thing.names}
-        pieces = self.scene.furniture[self.random.choice(self.scene.rooms)]
+        others = [room for room in self.scene.rooms if room is not self.room]
+        pieces = self.scene.furniture[self._rival(others)] if others else []
         pieces = [piece for piece in pieces if in_sight.isdisjoint(piece.thing.names)]
-        return self.random.choice(pieces[:4]) if pieces else None
+        weights = [_INTEREST[piece.thing.place] * piece.thing.radius for piece in pieces]
+        return self.random.choices(pieces, weights)[0] if pieces else None
 
     def denial(self) -> str:
         """Where the speaker is not, or what is not there."""
-        if self.random.random() < 0.5 and (piece := self.absent()):
+        if self.random.random() < 0.4 and (piece := self.absent()):
             name = self.noun(piece, 0.15)
             return self._say(_NOT_THING, a=indefinite(name), name=name, many=plural(name))
         if room := self.elsewhere():
