@@ -1,6 +1,7 @@
 """Captions of a scene: as vague and as often wrong as a model's, or as a building's owner might write them."""
 
 import math
+from collections.abc import Sequence
 from random import Random
 
 from led_env.builtin.generated.english import counted, indefinite, listed, plural
@@ -10,6 +11,9 @@ from led_env.builtin.generated.plan import Room
 from led_env.builtin.generated.scene import Scene, Sighting, heading_to
 from led_env.builtin.generated.things import THINGS
 from led_env.houses.scenery import CAPTION_ELEVATIONS, CAPTION_HEADINGS, Caption, turn
+
+DOWN, LEVEL, UP = range(3)
+_ELEVATIONS = tuple(CAPTION_ELEVATIONS.values())
 
 HALF_VIEW = math.radians(27)
 NAMES_LOOK = 0.27  # the chance that a thing's colour or material is given
@@ -35,7 +39,8 @@ _FILLERS = (
 )
 _LOW = words(
     """{room} with {0} and {1}; {room} with {0} and {1}; {room} with {0} and {1}; {0} and {1} in {room};
-    {0} with {1}; {0} next to {1}; {0} in {room}; {room} with {0}; {0} with {1} in front of it; a view of {0} and {1}""",
+    {0} with {1}; {0} next to {1}; {0} in {room}; {room} with {0}; {0} with {1} in front of it;
+    a view of {0} and {1}""",
     ";",
 )
 _HIGH = words("a ceiling with {0}; {room} with {0} and {1}; a white ceiling with {0} and {1}; {room} with {0}", ";")
@@ -47,8 +52,8 @@ _NOTES = words(
 )
 
 
-def view_captions(scene: Scene, node: int, random: Random) -> list[Caption]:
-    """24 short captions, in the layout of the real data: eight headings, each looking down, level and up."""
+def view_captions(scene: Scene, node: int, random: Random, rows: Sequence[int] = (DOWN, LEVEL, UP)) -> list[Caption]:
+    """Short captions in the layout of the real data: one for each of `rows` at each of eight headings."""
     viewpoint = scene.viewpoints[node]
     doors = [
         (door.beyond, heading_to(viewpoint.position, door.centre), math.dist(viewpoint.position, door.centre), door)
@@ -58,9 +63,9 @@ def view_captions(scene: Scene, node: int, random: Random) -> list[Caption]:
     for heading in CAPTION_HEADINGS:
         in_view = _in_view(scene.sightings[node], heading)
         beyond = [room for room, to, away, door in doors if turn(heading, to) < math.atan2(door.width, away) + 0.2]
-        for row, elevation in enumerate(CAPTION_ELEVATIONS.values()):
+        for row in rows:
             text = _caption(viewpoint.room, beyond, _noticed(in_view, row, random), row, random)
-            captions.append(Caption(text, heading, elevation))
+            captions.append(Caption(text, heading, _ELEVATIONS[row]))
     return captions
 
 
@@ -77,7 +82,7 @@ def _noticed(in_view: list[Sighting], row: int, random: Random) -> list[Piece]:
     sizes = []
     for piece, distance, _ in in_view:
         # Near things fill the view downward, and low ones pass beneath the level view.
-        reach = 1.6 / (0.6 + distance) ** 1.5 if row == 0 else 1.7 / (2 + abs(distance - 2.2))
+        reach = 1.6 / (0.6 + distance) ** 1.5 if row == DOWN else 1.7 / (2 + abs(distance - 2.2))
         size = _SHOWS[piece.thing.place][row] * piece.thing.radius * reach * random.expovariate(1)
         if size > 0.11:
             sizes.append((size, piece))
@@ -85,11 +90,11 @@ def _noticed(in_view: list[Sighting], row: int, random: Random) -> list[Piece]:
 
 
 def _caption(room: Room, beyond: list[Room], pieces: list[Piece], row: int, random: Random) -> str:
-    if beyond and row < 2 and not pieces and random.random() < 0.5:
+    if beyond and row != UP and not pieces and random.random() < 0.5:
         return f"a doorway leading to {_room(random.choice(beyond), random)}"
     shown = pieces[0].room if pieces else room
     phrases = [_piece(piece, NAMES_LOOK, random) for piece in pieces]
-    if row < 2 and random.random() < INVENTS:
+    if row != UP and random.random() < INVENTS:
         invented = random.choice(shown.kind.always + shown.kind.sometimes).rstrip("*")
         phrases.insert(random.randint(0, 1), indefinite(THINGS[invented].names[0]))
     while len(phrases) < 2:
@@ -100,7 +105,7 @@ def _caption(room: Room, beyond: list[Room], pieces: list[Piece], row: int, rand
             filler = _surface(shown.walls, "wall", random)
         phrases.append(filler)
     named = _room(shown, random) if pieces or random.random() < 0.45 else "a room"
-    return random.choice(_HIGH if row == 2 else _LOW).format(*phrases, room=named)
+    return random.choice(_HIGH if row == UP else _LOW).format(*phrases, room=named)
 
 
 def _room(room: Room, random: Random) -> str:
@@ -128,7 +133,7 @@ def _piece(piece: Piece, names_look: float, random: Random) -> str:
     return counted(phrase, piece.count) if random.random() < 0.2 else plural(phrase)
 
 
-def place_captions(scene: Scene, node: int, count: int, headings: bool, random: Random) -> list[Caption]:
+def place_captions(scene: Scene, node: int, random: Random, count: int, headings: bool = False) -> list[Caption]:
     """`count` longer captions of a place, as its owner or a vision-language model writes them.
 
     With `headings`, each is of one level view. Without, each is of the whole place and has no direction.

@@ -79,8 +79,9 @@ pool area/pool/pool deck: outdoor, 60, ground | pool | hot tub, lounge chair*, p
 lobby/reception/entrance hall/atrium: open, 50, hard floor | reception desk | couch, armchair*, plant, elevator, logo,
     revolving door, pillar*, coffee table, turnstile, fountain, chandelier, cash machine, brochures, glass door, statue,
     information desk, escalator, kiosk, cart, rug, flag, pigeonholes
-office/open plan office/work area/workspace: open, 55, soft floor | desk* | cubicle*, printer, whiteboard, plant, pillar,
-    filing cabinet, water cooler, standing desk, large windows, bulletin board, recycling bin, shredder, bean bag, pipes
+office/open plan office/work area/workspace: open, 55, soft floor | desk* | cubicle*, printer, whiteboard, plant,
+    pillar, filing cabinet, water cooler, standing desk, large windows, bulletin board, recycling bin, shredder,
+    bean bag, pipes
 meeting room/conference room/boardroom: closed, 24, soft floor | conference table | whiteboard, tv, projector, screen,
     large windows, plant, clock, blinds, sideboard, easel, map, flag
 break room/kitchenette/staff room: open, 18, hard floor | counter, table | refrigerator, vending machine, sink, couch,
@@ -93,8 +94,8 @@ locker room/changing room/cloakroom: closed, 16, wet floor | lockers, bench | sh
     helmets, changing booth
 waiting room/waiting area: open, 24, hard floor | chair* | magazine rack, aquarium, plant, tv, water cooler, poster,
     ticket counter, wheelchair, departure board, vending machine, defibrillator, toys, drinking fountain
-classroom/lecture room/seminar room: closed, 45, hard floor | school desk*, chair* | chalkboard, whiteboard, podium, map,
-    projector, globe, cubbies, bookshelf, clock, poster, skeleton, flag, easel
+classroom/lecture room/seminar room: closed, 45, hard floor | school desk*, chair* | chalkboard, whiteboard, podium,
+    map, projector, globe, cubbies, bookshelf, clock, poster, skeleton, flag, easel
 laboratory/lab: closed, 35, bare floor | lab bench* | microscope, fume hood, sink, stool*, test tubes, refrigerator,
     computer, whiteboard, 3d printer, first aid kit, machine
 workshop/studio/craft room: closed, 35, bare floor | workbench | tools, lathe, drill press, table saw, toolbox, easel,
@@ -103,13 +104,13 @@ warehouse/loading dock/stockroom: open, 80, bare floor | shelves*, box* | forkli
     cart, traffic cone, barrel*, ladder, truck, tractor
 ward/exam room/patient room: closed, 18, bare floor | hospital bed | curtains, sink, wheelchair, computer, cart, scale,
     dentist chair, cabinet, stool, machine
-restaurant/cafe/cafeteria/canteen: open, 60, hard floor | cafe table*, chair* | booth*, bar, serving counter, menu board,
-    cash register, pendant lights, plant, buffet table, wine rack, coffee maker, display case, mural, tray
+restaurant/cafe/cafeteria/canteen: open, 60, hard floor | cafe table*, chair* | booth*, bar, serving counter,
+    menu board, cash register, pendant lights, plant, buffet table, wine rack, coffee maker, display case, mural, tray
 bar/pub/lounge: open, 35, hard floor | bar | booth, cafe table*, neon sign, bottles, barrel, tv, couch, stage, piano
 banquet hall/ballroom/hall/event room: open, 110, soft floor | table*, chair* | stage, chandelier, dance floor, podium,
     pillar*, piano, buffet table, fireplace, curtains, double doors, beams, folding chair*, speaker*, tapestry, throne
-church/chapel/sanctuary: open, 100, hard floor | pew*, altar | cross, stained glass window, organ, pulpit, candles, font,
-    statue, pillar*, dome, archway, runner, confessional, painting, flowers
+church/chapel/sanctuary: open, 100, hard floor | pew*, altar | cross, stained glass window, organ, pulpit, candles,
+    font, statue, pillar*, dome, archway, runner, confessional, painting, flowers
 auditorium/lecture hall/theater: closed, 100, soft floor | theater seats, stage | podium, screen, curtains, spotlights,
     piano, speaker*, exit sign, railing
 gallery/museum/exhibition room: open, 50, hard floor | painting* | statue, display case*, bench, pedestal*, tapestry,
@@ -122,9 +123,9 @@ sports hall/gymnasium/court: closed, 120, hard floor | basketball hoop | bleache
 
 # kind: share, room area | rooms, by their first names, each with how common it is. Rooms of one name share that.
 _BUILDINGS = """
-home: 12, 30 | bedroom 8, bathroom 8, closet 2, living room 4, sitting area 1.5, kitchen 2.5, dining room 2.5,
-    office 1, entryway 1.5, hallway 2, laundry room 1, pantry 0.5, garage 0.6, gym 0.5, game room 0.7, theater 0.5,
-    library 0.3, wine cellar 0.3, music room 0.2, spa 0.2, nursery 0.3, patio 3, balcony 2, garden 2, pool area 2, bar 0.3
+home: 12, 30 | bedroom 8, bathroom 8, closet 2, living room 4, sitting area 1.5, kitchen 2.5, dining room 2.5, office 1,
+    entryway 1.5, hallway 2, laundry room 1, pantry 0.5, garage 0.6, gym 0.5, game room 0.7, theater 0.5, library 0.3,
+    wine cellar 0.3, music room 0.2, spa 0.2, nursery 0.3, patio 3, balcony 2, garden 2, pool area 2, bar 0.3
 offices: 2.5, 45 | office 8, meeting room 3, break room 2, lobby 2, copy room 1, server room 1, restroom 2, pantry 1,
     sitting area 2, hallway 1, laboratory 0.7, workshop 0.7, warehouse 0.5, locker room 0.5, restaurant 0.5, balcony 0.5
 hotel: 2, 45 | bedroom 8, bathroom 6, lobby 2, restaurant 2, bar 1.5, sitting area 2, spa 2, gym 1, meeting room 1,

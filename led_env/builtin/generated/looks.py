@@ -55,8 +55,8 @@ carpet: carpeted, carpet, white, beige | carpeted, beige, tan carpet, carpet, gr
 
 # What a thing of each finish may look like. A repeated look is more common.
 _FINISHES = """
-fabric: white, white, white, cream, cream, tan, tan, brown, black, gray, gray, gray, red, orange, yellow, green,
-    blue, blue, teal, purple, pink, gold, striped, floral, checked, colorful
+fabric: white, white, white, cream, cream, tan, tan, brown, black, gray, gray, gray, red, orange, yellow, green, blue,
+    blue, teal, purple, pink, gold, striped, floral, checked, colorful
 upholstery: white, white, cream, cream, tan, tan, leather, leather, brown, black, gray, gray, red, orange, yellow,
     green, blue, teal, purple, pink, striped, floral, wicker, oak
 weave: cream, white, tan, gray, gray, brown, red, blue, green, black, oriental, oriental, striped, floral, animal,

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from random import Random
 
-from led_env.builtin.generated.captioner import place_captions, view_captions
+from led_env.builtin.generated.captioner import DOWN, LEVEL, place_captions, view_captions
 from led_env.builtin.generated.dialogs import Conversation
 from led_env.builtin.generated.kinds import BUILDINGS
 from led_env.builtin.generated.scene import Scene
@@ -28,6 +28,13 @@ _HOUSES = {f"generated-{number:03}": number for number in range(440)}
 IMPORTED_EVERY = 5  # one house in so many is like a building that a user imports
 OBJECTS_WITHIN_M = 3.0
 OBSERVER_GAMES = 0.0  # the share of episodes that the simulated Observer plays
+# Imported buildings have a few typed captions per place, or a model's captions of panoramas.
+_IMPORTED_CAPTIONS = (
+    *(partial(place_captions, count=count) for count in (1, 1, 1, 2, 3)),
+    partial(place_captions, count=6, headings=True),
+    partial(view_captions, rows=(LEVEL,)),
+    partial(view_captions, rows=(DOWN, LEVEL)),
+)
 
 
 @dataclass(frozen=True)
@@ -84,11 +91,8 @@ class Site:
         return Site, (self.id, self.imported)
 
     def captions(self, viewpoint_ids: Sequence[str]) -> Captions:
-        style = Random(f"{self.id} captions").choice(((1, False), (1, False), (2, False), (3, False), (6, True)))
-        randoms = [(self._nodes[viewpoint], Random(viewpoint)) for viewpoint in viewpoint_ids]
-        if self.imported:
-            return [place_captions(self.scene, node, *style, random) for node, random in randoms]
-        return [view_captions(self.scene, node, random) for node, random in randoms]
+        caption = Random(f"{self.id} captions").choice(_IMPORTED_CAPTIONS) if self.imported else view_captions
+        return [caption(self.scene, self._nodes[viewpoint], Random(viewpoint)) for viewpoint in viewpoint_ids]
 
     def objects(self, viewpoint_ids: Sequence[str]) -> Objects | None:
         if self.imported:
