@@ -1,5 +1,6 @@
 """`led data`."""
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -8,14 +9,14 @@ from click import argument, option
 
 from led_tasks.cli import extract, importing, options
 
-group = click.Group("data", [extract.extract, importing.group], help="Get data into place, and see what is there.")
+group = click.Group("data", [extract.extract, importing.group], help="Download, import and check data.")
 
 
 @group.command()
 @argument("items", nargs=-1)
 @option("--data", type=Path, default="data", envvar="LED_DATA", help="The data folder.")
 @option("--accept-terms", is_flag=True, help="Accept Matterport's terms without being asked.")
-@option("--mirror", metavar="URL", help="Fetch the same files from under this address.")
+@option("--mirror", metavar="URL", help="Fetch the files from this address instead of the official sources.")
 def download(items: tuple[str, ...], data: Path, accept_terms: bool, mirror: str | None) -> None:
     """Fetch the graphs, dialogs and captions from their official sources.
 
@@ -26,14 +27,14 @@ def download(items: tuple[str, ...], data: Path, accept_terms: bool, mirror: str
     from led_tasks.data.catalogue import TERMS, chosen_items
     from led_tasks.data.download import fetch
 
-    if str(data) == "builtin":
-        raise InputError("the built-in houses need no download; give --data a folder")
+    if str(data) in ("builtin", "generated"):
+        raise InputError("generated houses need no download; give --data a folder")
     wanted = chosen_items(items)
     note(TERMS)
     if not (accept_terms or (sys.stdin.isatty() and click.confirm("Do you accept these terms?", err=True))):
         raise InputError("nothing was fetched; read Matterport's terms, and accept them with --accept-terms")
-    fetch(wanted, data.expanduser(), mirror)
-    note(f"next: led data check --data {data}")
+    fetch(wanted, data, mirror)
+    note(f"next: led data check --data {shlex.quote(str(data))}")
 
 
 @group.command()
