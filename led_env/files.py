@@ -175,6 +175,13 @@ def lock(path: PathLike) -> AbstractContextManager[object]:
     return FileLock(path.with_name(f".{path.name}.lock"))
 
 
+def cache_folder() -> Path:
+    """Where results that can be computed again are kept: `LED_CACHE`, or the user's cache folder."""
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("LED_CACHE") or user_cache_path("led-env")).expanduser()
+
+
 def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8, gzipped if the name ends in .gz."""
     with atomic(path) as scratch:

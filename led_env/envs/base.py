@@ -1,6 +1,6 @@
 """What the environments share: the order of episodes, and drawing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gymnasium
@@ -8,21 +8,33 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from led_env.data.episodes import Episode
-from led_env.data.splits import Houses, Split
+from led_env.data.sources import Houses
+from led_env.data.splits import Split
 from led_env.envs.order import one_pass
-from led_env.errors import choose
+from led_env.errors import InputError, choose
 from led_env.houses.house import House
 
 Step = tuple[dict[str, Any], float, bool, bool, dict[str, Any]]
 NOT_PLAYING = "no episode is being played; call reset() first"
 
 
-class BaseEnv(gymnasium.Env[dict[str, Any], Any]):
-    """Attributes for users, through `env.unwrapped`:
+def check_options(options: object, *known: str) -> None:
+    """Refuse the options of a `reset` unless they are all `known`."""
+    if not isinstance(options, Mapping):
+        raise InputError(f"the options of reset must be a dict with any of these keys: {', '.join(known)}")
+    for name in options:
+        choose("reset option", name, dict.fromkeys(known))
 
-    - `houses`, and `house`, the current one.
-    - `finished`: the episode as it was played, once it has ended; until then None.
-    - `belief`: set it to a probability a node, and `render` draws it. `reset` clears it.
+
+class BaseEnv(gymnasium.Env[dict[str, Any], Any]):
+    """What every environment has. Reach these through `env.unwrapped`.
+
+    Attributes:
+        houses: the houses that are played in.
+        house: the house of the current episode.
+        split: the episodes, if the environment has any.
+        finished: the episode as it was played, once it has ended. Until then it is None.
+        belief: set it to one probability per node, and `render` draws it. `reset` clears it.
     """
 
     metadata = {"render_modes": ["rgb_array", "ansi", "human"], "render_fps": 1}  # noqa: RUF012
@@ -31,6 +43,8 @@ class BaseEnv(gymnasium.Env[dict[str, Any], Any]):
     def __init__(self, houses: Houses, split: Split | None, render_mode: str | None, reveal: bool) -> None:
         if render_mode is not None:
             choose("render_mode", render_mode, dict.fromkeys(self.metadata["render_modes"]))
+        elif reveal:
+            raise InputError("reveal has no effect without render_mode; give one, or leave reveal out")
         self.render_mode = render_mode
         self.houses = houses
         self.split = split
@@ -59,7 +73,7 @@ class BaseEnv(gymnasium.Env[dict[str, Any], Any]):
         raise NotImplementedError
 
     def render(self) -> Any:
-        """The map and the dialog. The walk and the answer show at the end, or throughout with `reveal=True`."""
+        """Draw the map and the dialog. The walk and the answer appear at the end, or throughout with `reveal`."""
         from led_env.pictures import Scene, draw, draw_text
 
         episode = self._so_far()

@@ -11,7 +11,7 @@ from led_env.data.episodes import Dialog
 from led_env.envs.text_spaces import DialogSpace
 from led_env.errors import InputError
 from led_env.houses.house import House
-from led_env.limits import MAX_ROUNDS
+from led_env.limits import MAX_HOUSES, MAX_ROUNDS
 
 MATTERPORT_MAX_NODES = 345
 
@@ -19,10 +19,15 @@ Observation = dict[str, Any]
 
 
 def observation_space(num_houses: int, max_nodes: int) -> spaces.Dict:
+    """The space depends on `max_nodes` alone, so that environments of different splits can be mixed."""
+    if not isinstance(max_nodes, int | np.integer) or max_nodes < 2:
+        raise InputError(f"max_nodes is {max_nodes!r}; give a whole number, at least the size of the largest house")
+    if num_houses > MAX_HOUSES:
+        raise InputError(f"an environment takes up to {MAX_HOUSES} houses, not {num_houses}; choose some with houses=")
     return spaces.Dict(
         dialog=DialogSpace(),
         action_mask=spaces.MultiBinary(max_nodes + 1),
-        house=spaces.Discrete(num_houses),
+        house=spaces.Discrete(MAX_HOUSES),
         round=spaces.Discrete(MAX_ROUNDS + 1),
     )
 

@@ -3,14 +3,16 @@
 import multiprocessing
 import pickle
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium import Space
-from gymnasium.spaces import Discrete
+from gymnasium.spaces import Discrete, flatdim, flatten, flatten_space
 from gymnasium.vector import utils as vector_utils
+from gymnasium.wrappers.utils import create_zero_array
 
 from led_env.data.episodes import Dialog
+from led_env.errors import InputError
 from led_env.limits import MAX_DIALOG_CHARACTERS, MAX_ROUNDS
 
 _SAMPLE_WORDS = ("where", "are", "you", "in", "the", "kitchen", "next", "to", "a", "blue", "couch")
@@ -37,6 +39,9 @@ class Opaque(Space[Any]):
     def contains(self, x: Any) -> bool:
         return isinstance(x, self.kind)
 
+    def to_jsonable(self, sample_n: Sequence[Any]) -> list[Any]:
+        raise InputError(f"a {self.kind.__name__} has no JSON form; record games with led_env.wrappers.RecordEpisodes")
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Opaque) and self.kind is other.kind
 
@@ -55,6 +60,12 @@ class DialogSpace(Opaque):
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, tuple) and all(isinstance(message, str) for message in x)
+
+    def to_jsonable(self, sample_n: Sequence[Dialog]) -> list[list[str]]:
+        return [list(dialog) for dialog in sample_n]
+
+    def from_jsonable(self, sample_n: list[list[str]]) -> list[Dialog]:
+        return [tuple(dialog) for dialog in sample_n]
 
 
 class ChoiceOrText(Space[Any]):
@@ -75,11 +86,32 @@ class ChoiceOrText(Space[Any]):
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) or Discrete(self.n).contains(x)
 
+    def to_jsonable(self, sample_n: Sequence[Any]) -> list[int | str]:
+        return [action if isinstance(action, str) else int(action) for action in sample_n]
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ChoiceOrText) and self.n == other.n
 
     def __repr__(self) -> str:
         return f"ChoiceOrText({self.n})"
+
+
+def _refuse_flattening(space: Space[Any], value: object = None) -> NoReturn:
+    raise InputError(
+        f"{space} holds text, which Gymnasium cannot flatten; wrap each single environment in "
+        "led_env.wrappers.FlatObservation, or drop the text with FilterObservation"
+    )
+
+
+for _function in (flatdim, flatten, flatten_space):
+    _function.register(Opaque, _refuse_flattening)
+    _function.register(ChoiceOrText, _refuse_flattening)
+
+
+@create_zero_array.register(Opaque)
+def _padding(space: Opaque) -> Any:
+    """What FrameStackObservation and DelayObservation show before there is an observation."""
+    return space.example
 
 
 class _SharedObjects(Sequence[Any]):

@@ -145,6 +145,10 @@ class House:
     def __repr__(self) -> str:
         return f"House({self.id!r}, {len(self)} nodes)"
 
+    def __deepcopy__(self, memo: object) -> House:
+        # Gymnasium copies an environment's keywords. A house never changes, and a copy would not share its cache.
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
         graph = self.id, self.viewpoint_ids, self.positions, self.edges
         return House, (*graph, self._scenery, self.rotations, self.heights)

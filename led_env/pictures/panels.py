@@ -17,7 +17,7 @@ PLAN_MARGIN_M = 1.5
 class Panels(NamedTuple):
     boxes: NDArray[np.float64]  # (floors, 4): left, top, right, bottom
     points: NDArray[np.float64]  # (nodes, 2), with y downward
-    scale: float  # units a metre, the same in every panel
+    scale: float  # units per metre, the same in every panel
     origins: NDArray[np.float64]  # (floors, 2): where each floor plan's top left corner falls
 
     def scale_bar(self, longest: float) -> int:

@@ -1,15 +1,15 @@
-"""The map as a picture. What does not change is drawn once a house, so that a frame is a few pastes."""
+"""The map as a picture. What does not change is drawn once per house, so that a frame is a few pastes."""
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.util import find_spec
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from led_env.houses.cache import per_house
 from led_env.houses.house import House
 from led_env.pictures.panels import Panels, arrange, backdrop
 from led_env.pictures.scene import COLOURS, Scene
@@ -26,8 +26,8 @@ _PHOTO = (WIDTH - _TEXT_LEFT - 14, 204)
 
 def draw(scene: Scene, photo: np.ndarray | None = None) -> Image.Image:
     """The map beside the dialog. `photo` is a first-person view, shown under the dialog."""
-    base, panels = _house_picture(scene.house)
-    picture = base.copy()
+    background = _background(scene.house)
+    picture, panels = background.picture.copy(), background.panels
     for node, size in scene.likely_nodes():
         _stamp(picture, "belief", panels.points[node], round(4 + 18 * size))
     _route(picture, panels, scene.house, scene.shortest_path, "shortest path", 5)
@@ -44,7 +44,8 @@ def draw(scene: Scene, photo: np.ndarray | None = None) -> Image.Image:
         picture.paste(small, (_TEXT_LEFT, bottom + 8))
     _write(picture, (_TEXT_LEFT, 10), printable(scene.title)[-38:], INK, bold=True)
     room = (bottom - 40) // _LINE
-    lines = [line for turn in range(len(scene.dialog))[-room:] for line in _message(turn % 2, scene.dialog[turn])]
+    turns = range(len(scene.dialog))[-room:]
+    lines = [line for turn in turns for line in _message(turn % 2, scene.dialog[turn][-2000:])]
     for row, (text, colour, bold) in enumerate(lines[-room:]):
         _write(picture, (_TEXT_LEFT, 40 + row * _LINE), text, colour, bold)
     return picture
@@ -52,12 +53,21 @@ def draw(scene: Scene, photo: np.ndarray | None = None) -> Image.Image:
 
 @lru_cache(maxsize=256)
 def _message(speaker: int, text: str) -> list[tuple[str, str, bool]]:
-    lines = textwrap.wrap(printable(text[-2000:]), 37)
+    lines = textwrap.wrap(printable(text), 37)
     return [(SPEAKERS[speaker], COLOURS[("guess", "truth")[speaker]], True), *((line, INK, False) for line in lines)]
 
 
-@lru_cache(maxsize=16)
-def _house_picture(house: House) -> tuple[Image.Image, Panels]:
+@dataclass(frozen=True)
+class _Background:
+    """The part of a frame that depends on the house alone."""
+
+    picture: Image.Image
+    panels: Panels
+    nbytes = 4 * WIDTH * HEIGHT  # for the cache; Pillow keeps four bytes per pixel
+
+
+@per_house
+def _background(house: House) -> _Background:
     panels = arrange(house, MAP_WIDTH, MAP_HEIGHT, margin=20)
     picture = backdrop(house, panels, (WIDTH, HEIGHT))
     a, b = house.edges.T
@@ -81,7 +91,7 @@ def _house_picture(house: House) -> tuple[Image.Image, Panels]:
     metres = panels.scale_bar(130)
     pen.line([MAP_WIDTH - 50 - metres * panels.scale, middle, MAP_WIDTH - 50, middle], INK, 3)
     _write(picture, (MAP_WIDTH - 44, middle - 8), f"{metres} m", INK)
-    return picture, panels
+    return _Background(picture, panels)
 
 
 def _route(picture: Image.Image, panels: Panels, house: House, nodes: Sequence[int], mark: str, width: int) -> None:
@@ -154,8 +164,8 @@ def _glyph(character: str, bold: bool) -> np.ndarray:
 
 @cache
 def _font(bold: bool) -> ImageFont.FreeTypeFont:
-    # Matplotlib ships a font that covers many scripts; finding it is faster than importing Matplotlib.
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    file = Path(spec.origin).parent / "mpl-data/fonts/ttf" / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+    from matplotlib.font_manager import FontProperties, findfont
+
+    # Pillow's own font has no bold and few accents. This one comes with Matplotlib, and covers many scripts.
+    file = findfont(FontProperties(family="DejaVu Sans", weight="bold" if bold else "normal"))
     return ImageFont.truetype(file, 12 if bold else 13)

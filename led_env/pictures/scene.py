@@ -27,7 +27,10 @@ COLOURS = {
 
 @dataclass(frozen=True)
 class Scene:
-    """Nodes are indices; `belief` is a probability a node. Whatever is left out is not drawn."""
+    """One moment of a game, for `draw` and `draw_text`. Whatever is left out is not drawn.
+
+    `walk`, `guess` and `truth` are nodes, not viewpoint ids. `belief` has one probability per node.
+    """
 
     house: House
     dialog: Dialog = ()
@@ -45,9 +48,10 @@ class Scene:
         guess: int | None = None,
         reveal: bool = True,
     ) -> Scene:
+        """The scene of an episode so far. Its walk and answer are left out unless `reveal` is true."""
         chances = None if belief is None else np.asarray(belief, dtype=np.float64)
         if chances is not None and (chances.shape != (len(house),) or not (chances >= 0).all()):
-            raise InputError(f"a belief in house {house.id} is {len(house)} probabilities, one a node")
+            raise InputError(f"a belief in house {house.id} is {len(house)} probabilities, one per node")
         if not reveal or episode.answer is None:
             return cls(house, episode.dialog, (), chances, guess)
         walk = [house.node(viewpoint) for viewpoint in episode.path]

@@ -1,5 +1,8 @@
+import json
 import pickle
 import warnings
+from functools import partial
+from inspect import signature
 
 import gymnasium as gym
 import numpy as np
@@ -11,6 +14,8 @@ from hypothesis import strategies as st
 
 from led_env import Episode, Exponential, InputError, SuccessWithin
 from led_env.builtin import generate_house, simulate
+from led_env.envs.replay import OneShotEnv, ReplayEnv
+from led_env.envs.text_spaces import ChoiceOrText
 from samples import line_house
 
 IDS = ["LED-v0", "LEDOneShot-v0", "LEDLive-v0", "LEDObserver-v0"]
@@ -91,6 +96,73 @@ def test_misuse_raises():
         env.reset(options={"episode_id": 8})
     with pytest.raises(InputError, match="max_nodes=3"):
         started(max_nodes=2)
+
+
+def test_options_and_keywords_without_effect_are_named():
+    env, _ = started()
+    with pytest.raises(InputError, match=r"'episode'.*episode_id"):
+        env.reset(options={"episode": "7"})
+    with pytest.raises(InputError, match="reveal has no effect"):
+        started(reveal=True)
+    with pytest.raises(InputError, match=r"max_nodes is 3\.5"):
+        started(max_nodes=3.5)
+    with pytest.warns(UserWarning, match="listen_cost has no effect"):
+        started(id="LEDOneShot-v0", listen_cost=1)
+
+
+@pytest.mark.parametrize("episode_id", ["7", 7, 7.0, np.int64(7), np.float32(7)])
+def test_an_episode_id_may_be_a_number(episode_id):
+    assert started()[0].reset(options={"episode_id": episode_id})[1] == {"episode_id": "7"}
+
+
+@pytest.mark.parametrize("id", IDS)
+def test_every_split_has_the_same_spaces(id, data):
+    envs = gym.vector.SyncVectorEnv(
+        [partial(gym.make, f"led_env:{id}", data=data, split=split) for split in ("train", "valUnseen")]
+    )
+    assert envs.reset(seed=0)[0] in envs.observation_space
+
+
+@pytest.mark.parametrize("id", IDS)
+def test_stock_wrappers_work_or_name_the_way(id, data):
+    wrappers, make = gym.wrappers, partial(gym.make, f"led_env:{id}", data=data)
+    for wrap in (
+        partial(wrappers.FrameStackObservation, stack_size=2),
+        partial(wrappers.FrameStackObservation, stack_size=2, padding_type="zero"),
+        partial(wrappers.DelayObservation, delay=1),
+        partial(wrappers.TimeAwareObservation, flatten=False),
+        lambda env: wrappers.FlattenObservation(wrappers.FilterObservation(env, ["action_mask"])),
+        lambda env: wrappers.RecordEpisodeStatistics(wrappers.Autoreset(wrappers.NormalizeReward(env))),
+    ):
+        env = wrap(make(max_episode_steps=9))
+        assert env.reset(seed=0)[0] in env.observation_space and env.step(0)[0] in env.observation_space
+    for wrap in (wrappers.FlattenObservation, wrappers.TimeAwareObservation):
+        with pytest.raises(InputError, match="FlatObservation"):
+            wrap(make(max_episode_steps=9))
+
+
+def test_observations_and_actions_survive_json():
+    env, obs = started()
+
+    def through_json(space, values):
+        return space.from_jsonable(json.loads(json.dumps(space.to_jsonable(values))))
+
+    (back,) = through_json(env.observation_space, [obs])
+    assert back in env.observation_space and back["dialog"] == ("q1", "a1")
+    assert through_json(ChoiceOrText(3), [np.int64(2), "Where?"]) == [2, "Where?"]
+
+
+def test_an_environment_made_from_its_spec_shares_its_house():
+    env, _ = started()
+    again = gym.make(gym.wrappers.TimeLimit(env, 5).spec)
+    again.reset()
+    assert again.unwrapped.house is env.unwrapped.house
+
+
+@pytest.mark.parametrize("cls", [ReplayEnv, OneShotEnv])
+def test_help_is_enough_to_use_an_environment(cls):
+    headings = ["Actions:", "Observations:", "Rewards:", "Ending:"]
+    assert all(name in cls.__doc__ for name in headings + [f" {name}:" for name in signature(cls).parameters])
 
 
 def test_an_unlabelled_episode_gives_no_metric(data):

@@ -16,10 +16,16 @@ def plain(value):
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize(("id", "reward"), [("LED-v0", "error"), ("LED-v0", abs), ("LEDOneShot-v0", SuccessWithin(99))])
-def test_the_native_form_has_the_transitions_of_single_ones(data, mode, id, reward):
-    episodes = [*load_split(data).episodes, *load_split(data, "test").episodes]
-    keywords = {"data": data, "split": episodes, "reward": reward, "listen_cost": 0.5}
+@pytest.mark.parametrize(
+    ("id", "keywords"),
+    [
+        ("LED-v0", {"listen_cost": 0.5}),
+        ("LED-v0", {"reward": abs, "max_episode_steps": 2}),
+        ("LEDOneShot-v0", {"reward": SuccessWithin(99), "max_episode_steps": 1}),
+    ],
+)
+def test_the_native_form_has_the_transitions_of_single_ones(data, mode, id, keywords):
+    keywords = keywords | {"data": data, "split": [*load_split(data), *load_split(data, "test")]}
     native = gym.make_vec(f"led_env:{id}", 5, autoreset_mode=mode, **keywords)
     singles = gym.make_vec(f"led_env:{id}", 5, "sync", {"autoreset_mode": mode}, **keywords)
     assert native.observation_space == singles.observation_space and native.action_space == singles.action_space
@@ -27,9 +33,29 @@ def test_the_native_form_has_the_transitions_of_single_ones(data, mode, id, rewa
     for actions in np.random.default_rng(0).choice([0, 5, 30, 345, 345], size=(90, 5)):
         outcome = native.step(actions)
         assert plain(outcome) == plain(singles.step(actions))
-        if mode is AutoresetMode.DISABLED and outcome[2].any():
-            ours, theirs = (envs.reset(options={"reset_mask": outcome[2].copy()}) for envs in (native, singles))
+        assert all(plain(native.call(name)) == plain(singles.call(name)) for name in ("action_masks", "house"))
+        done = outcome[2] | outcome[3]
+        if mode is AutoresetMode.DISABLED and done.any():
+            ours, theirs = (envs.reset(options={"reset_mask": done.copy()}) for envs in (native, singles))
             assert plain(ours) == plain(theirs)
+
+
+def test_what_the_native_form_lacks_points_to_sync_mode():
+    envs = gym.make_vec("led_env:LED-v0", 2)
+    assert envs.get_attr("listen_action") == (345, 345) and not envs.action_masks().any()
+    for attempt in (
+        lambda: envs.call("render"),
+        lambda: envs.set_attr("belief", None),
+        lambda: gym.make_vec("led_env:LED-v0", 2, render_mode="ansi"),
+    ):
+        with pytest.raises(InputError, match='vectorization_mode="sync"'):
+            attempt()
+    with pytest.raises(InputError, match="FlatObservation"):
+        gym.wrappers.vector.FlattenObservation(envs)
+    with pytest.raises(InputError, match="unknown reset option 'mask'"):
+        envs.reset(options={"mask": [True, False]})
+    with pytest.raises(InputError, match="NextStep"):
+        gym.make_vec("led_env:LED-v0", 2, autoreset_mode="next")
 
 
 def test_misuse_raises():

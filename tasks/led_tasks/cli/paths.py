@@ -1,6 +1,6 @@
 """Checks on the paths that a command is given. `guard` applies them to every command."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import wraps
 from itertools import combinations
 from pathlib import Path
@@ -15,6 +15,7 @@ _MODEL_FILES = (
 )
 _FILES_BY_OPTION = {
     "skyboxes": ("*/matterport_skybox_images/*",),
+    "panoramas": ("*/*",),
     "meshes": ("*/*.glb",),
     "shards": ("**/*",),
 }
@@ -58,13 +59,23 @@ def guard(command: click.Command) -> None:
 
         @wraps(callback)
         def guarded(**values: Any) -> Any:
-            for parameter in command.params:
-                if parameter.name in values:
-                    values[parameter.name] = _expanded(values[parameter.name], isinstance(parameter, click.Option))
+            values = _expanded_values(command, values)
             _check_outputs(command.params, values)
             return callback(**values)
 
         command.callback = guarded
+
+
+def recheck(**paths: Sequence[Path]) -> None:
+    """Check the running command again, for one that derives its paths: `recheck(results=[...])`."""
+    context = click.get_current_context()
+    values = context.params | {name: tuple(found) for name, found in paths.items()}
+    _check_outputs(context.command.params, _expanded_values(context.command, values))
+
+
+def _expanded_values(command: click.Command, values: Mapping[str, Any]) -> dict[str, Any]:
+    options = {parameter.name for parameter in command.params if isinstance(parameter, click.Option)}
+    return {name: _expanded(value, name in options) for name, value in values.items()}
 
 
 def _expanded(value: Any, is_option: bool) -> Any:
