@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @option("--top", type=options.COUNT, default=5, help="How many of the likeliest nodes to show.")
 @options.output("--out", "Also draw the result on the map, in a .html or .png file.")
 @options.as_json
+@options.network
 @options.features
 @options.device
 def locate(
@@ -30,6 +31,7 @@ def locate(
     top: int,
     out: Path | None,
     as_json: bool,
+    network: str | None,
     features: Path | None,
     device: str | None,
 ) -> None:
@@ -40,6 +42,7 @@ def locate(
     import msgspec
 
     from led_agents import load_locator, locating
+    from led_tasks.console import note
 
     chosen = _open_house(data, house)
     write = None
@@ -47,12 +50,14 @@ def locate(
         from led_tasks.replay.writing import writer_for
 
         write = writer_for(out)
-    found = locating.locate(messages, chosen, load_locator(locator, features, device), top)
+    agent = load_locator(locator, features, device, network=network)
+    found = locating.locate(messages, chosen, agent, top)
+    if locator == "demo" and data != "builtin":
+        note("demo knows only the built-in houses, and does not know the words used here; try --locator general")
     if write:
         import numpy as np
 
         from led_env.pictures import Scene
-        from led_tasks.console import note
 
         belief = None if found.probabilities is None else np.array(found.probabilities)
         write(f"house {chosen.id}", [Scene(chosen, found.dialog, belief=belief, guess=found.guessed.node)], None)
@@ -61,10 +66,9 @@ def locate(
 
 
 def _open_house(data: str, house_id: str | None) -> "House":
-    from led_env import InputError
-    from led_env.data.splits import Houses, open_source
+    from led_env import InputError, load_houses
 
-    houses = Houses.select(open_source(data), house_id)
+    houses = load_houses(data, house_id)
     if len(houses) > 1:
         raise InputError(
             f"{houses.source.name} has {len(houses)} houses; choose one with --house, such as --house {houses.ids[0]}"
@@ -83,6 +87,8 @@ def describe(found: "Location") -> str:
         for candidate in dict.fromkeys([*found.candidates, found.guessed]):
             lines.append(f"{candidate.probability:6.1%}  {_place(candidate)}")
             lines += [f"{'':10}{line}" for line in _evidence_lines(candidate)]
+        if not any(candidate.evidence for candidate in found.candidates):
+            lines += ["", "No word counts for any of these places, so the guess says little."]
     return "\n".join(map(printable, lines))
 
 

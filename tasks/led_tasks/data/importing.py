@@ -61,7 +61,8 @@ def import_checkpoint(file: Path, config: Path | None, out: Path) -> "Checkpoint
     import torch
     from safetensors import SafetensorError
 
-    from led_agents.checkpoint import Checkpoint, Stage, require_vacant
+    from led_agents.checkpoint import Checkpoint, require_vacant
+    from led_agents.lineage import LineageStep
     from led_agents.networks.ledbert.state_dict_adapter import VilbertConfig, from_vilbert
     from led_agents.tokens import DialogTokenizer
 
@@ -84,7 +85,7 @@ def import_checkpoint(file: Path, config: Path | None, out: Path) -> "Checkpoint
     if untrained:
         note(f"this is ViLBERT, so these start untrained: {', '.join(untrained)}")
     kind = FeatureKind("regions", BOTTOM_UP, sizes.v_feature_size, num_classes=sizes.v_target_size)
-    stage = Stage("ViLBERT" if untrained else "VLN-BERT", file.name, details={"untrained": untrained})
-    checkpoint = Checkpoint(network, DialogTokenizer(BERT), kind, [stage])
+    step = LineageStep("ViLBERT" if untrained else "VLN-BERT", file.name, details={"untrained": untrained})
+    checkpoint = Checkpoint(network, DialogTokenizer(BERT), kind, [step])
     checkpoint.save(out)
     return checkpoint
