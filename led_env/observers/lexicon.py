@@ -1,4 +1,7 @@
-"""The words that the scripted Observer knows, and finding them in text."""
+"""The words whose meaning the scripted Observer knows, and finding them in text.
+
+These lists give synonyms and kinds. They do not limit what it can talk about: see `phrases.py`.
+"""
 
 import re
 from functools import lru_cache
@@ -10,58 +13,128 @@ def _synonyms(text: str) -> dict[str, tuple[str, ...]]:
     return {group[0]: group for group in groups}
 
 
+def word_set(text: str) -> frozenset[str]:
+    """The entries of a list that is separated by commas."""
+    return frozenset(_synonyms(text))
+
+
 THINGS = _synonyms(
-    """couch/sofa/sectional/loveseat, armchair/recliner/lounge chair/sofa chair, chair/seat, stool/barstool,
-    ottoman/footstool, bench, pew, table, coffee table, dining table, pool table/billiard table, desk,
-    nightstand/bedside table/night stand/end table/side table, bed, bedspread/blanket/comforter/bedding/quilt,
-    pillow/cushion, dresser/chest of drawers, wardrobe/armoire, cabinet/cupboard, shelf/shelves/shelving,
-    bookcase/bookshelf/bookshelves, counter/countertop/counter top, island, bar, sink/washbasin/basin, vanity,
-    toilet, bathtub/tub/bath tub, hot tub/jacuzzi, shower, towel, mirror, fridge/refrigerator, stove/oven,
-    microwave, washer/washing machine, dryer, fireplace/mantel/fire place, television/tv, computer/laptop/monitor,
-    piano, clock, lamp, chandelier, fan, painting/picture/artwork/poster, statue/sculpture, vase, plant,
-    flower, tree, grass/lawn, rug/mat, carpet, curtain/blinds/drapes, window, door, doorway/archway,
-    stairs/staircase/stairway/stair/steps, railing/banister, pillar/column, pool/swimming pool,
-    fountain, altar, treadmill, bike/bicycle, car, grill, fence, clothes, basket, trash can/bin, box,
-    book, furniture, floor/flooring, wall, ceiling"""
+    """couch/sofa/sectional/loveseat/love seat/settee, armchair/recliner/sofa chair/arm chair/easy chair,
+    lounge chair/lounger/chaise/deck chair, chair/seat/seating, stool/bar stool/barstool,
+    ottoman/footstool/foot stool/footrest, bench, pew, table, coffee table, dining table/dining room table,
+    pool table/billiard table/billiards table, ping pong table, desk, nightstand/night stand/bedside table,
+    end table/side table, bed, headboard, bedspread/blanket/comforter/bedding/quilt/bed spread/duvet/sheet/bedsheet/
+    spread/cover/bed cover/throw, pillow/cushion, dresser/chest of drawers/bureau/drawer, wardrobe/armoire,
+    cabinet/cupboard/sideboard/hutch, shelf/shelves/shelving, bookcase/bookshelf/bookshelves/book case/book shelf,
+    counter/countertop/counter top/worktop, island, bar, sink/washbasin/basin, vanity, toilet/commode/toilet seat,
+    bathtub/tub/bath tub/bath, hot tub/jacuzzi/hottub, shower/walk in shower/shower head,
+    towel/hand towel/towel bar/towel rack, mirror, fridge/refrigerator,
+    stove/oven/cooktop, microwave, dishwasher, washer/washing machine, dryer,
+    fireplace/fire place/mantel/mantle/hearth, television/tv, computer/monitor/laptop, piano, clock, lamp, chandelier,
+    fan, painting/picture/artwork/poster/photo/art/portrait/picture frame,
+    statue/sculpture, vase, plant/planter/houseplant, flower,
+    tree, bush/shrub/hedge, grass/lawn, rug/area rug/mat/doormat/runner, carpet/carpeting, curtain/blinds/drapes,
+    window/windowpane/window frame/windowframe/window sill, door, doorway/archway/door way/arch/door frame/entrance,
+    stairs/staircase/stairway/stair/steps/stair case/stair way,
+    railing/banister/handrail/rail/bannister, pillar/column, pool/swimming pool, fountain, altar, treadmill,
+    bike/bicycle, car, grill/barbecue, fence, clothes, basket, trash can/bin/trashcan/garbage can, box, book,
+    whiteboard/white board, elevator/lift, furniture, floor/flooring/ground, wall, ceiling"""
 )
 ROOMS = _synonyms(
-    """bedroom, bathroom/restroom/bath room, closet, kitchen, dining room/dining area/dinning room,
-    living room/family room/livingroom/familyroom/sitting room/lounge, hallway/hall/corridor,
-    entryway/foyer/lobby/entrance, office/study, library, laundry room/utility room/laundryroom/utilityroom,
-    garage, gym/workout room/exercise room, game room/rec room, theater/tv room, spa/sauna,
+    """bedroom/bed room/guest room/hotel room, bathroom/restroom/bath room/washroom/powder room,
+    closet/walk in closet, kitchen/kitchenette, dining room/dining area/dinning room/dining hall/dinning area,
+    living room/family room/livingroom/familyroom/sitting room/lounge/living area/sitting area/seating area/den,
+    hallway/hall/corridor/hall way, entryway/foyer/lobby/entry way/entrance hall, office/study, library,
+    laundry room/utility room/laundryroom/utilityroom, garage, gym/workout room/exercise room,
+    game room/rec room, theater/tv room/theatre/movie room, spa/sauna,
     meeting room/conference room/meetingroom, classroom, church/chapel, patio/porch/terrace/deck, balcony,
-    stairwell, yard/garden/backyard"""
+    stairwell/landing, yard/garden/backyard/courtyard"""
 )
 COLOURS = _synonyms(
-    """white, black, gray/grey, brown, beige/tan/cream, red/reddish/maroon, orange, yellow, gold/golden, green,
-    blue/teal, purple, pink, silver/steel, wooden/wood/hardwood, glass, marble/granite, tiled/tile, stone,
-    brick, metal/iron, leather, wicker, striped, floral/patterned"""
+    """white/whitish, black, gray/grey/grayish/greyish/charcoal, brown/brownish, beige/tan/cream/ivory/off white,
+    red/reddish/maroon/burgundy, orange, yellow/yellowish, gold/golden/brass, green/greenish/olive,
+    blue/teal/bluish/navy/turquoise, purple/violet/lavender, pink/pinkish, silver/steel/stainless/chrome,
+    wooden/wood/hardwood/oak, glass, marble/granite, tiled/tile, stone/concrete/cement, brick, metal/iron, leather,
+    wicker, striped/stripe, patterned/floral/pattern/checkered"""
 )
-MISTAKEN_FOR = {
-    "white": "beige", "beige": "brown", "brown": "black", "black": "gray", "gray": "white", "red": "orange",
-    "orange": "yellow", "yellow": "beige", "green": "blue", "blue": "gray", "purple": "pink", "pink": "red",
-    "wooden": "brown",
+MATERIALS = word_set("wooden, glass, marble, tiled, stone, brick, metal, leather, wicker, striped, patterned")
+# What another person might call the same colour.
+SIMILAR_COLOURS = {
+    "white": ("beige", "gray"), "beige": ("white", "brown"), "brown": ("wooden", "beige", "black"),
+    "black": ("gray", "brown"), "gray": ("white", "beige", "black"), "red": ("orange", "brown", "pink"),
+    "orange": ("red", "brown"), "yellow": ("beige", "gold"), "gold": ("yellow", "beige"), "green": ("blue", "gray"),
+    "blue": ("gray", "green"), "purple": ("pink", "blue"), "pink": ("red", "purple"), "silver": ("gray",),
+    "wooden": ("brown",), "marble": ("white", "gray", "beige"), "tiled": ("beige", "white", "gray"),
+    "stone": ("gray", "beige"), "brick": ("red", "brown"), "metal": ("black", "silver"),
+    "leather": ("brown", "black"), "wicker": ("brown", "beige"), "striped": ("patterned",),
 }  # fmt: skip
+# What also counts when someone asks for a thing.
 KINDS = {
-    "table": ("coffee table", "dining table", "nightstand"),
-    "chair": ("armchair",),
-    "rug": ("carpet",),
-    "carpet": ("rug",),
-    "door": ("doorway",),
-    "doorway": ("door",),
-    "bedspread": ("bed",),
-    "furniture": ("couch", "armchair", "chair", "table", "desk", "bed", "dresser", "bench", "cabinet"),
-}
-PLURAL = frozenset(("stairs", "shelves", "bookshelves", "steps", "clothes", "blinds", "drapes"))
-UNCOUNTED = frozenset(("grass", "bedding", "shelving", "artwork", "furniture", "flooring"))
+    "table": ("coffee table", "dining table", "end table", "nightstand", "desk"),
+    "coffee table": ("table",), "dining table": ("table",), "end table": ("nightstand",),
+    "nightstand": ("end table",), "chair": ("armchair", "lounge chair", "stool"), "armchair": ("chair",),
+    "lounge chair": ("armchair", "chair"), "rug": ("carpet",), "carpet": ("rug",), "door": ("doorway",),
+    "doorway": ("door",), "bedspread": ("bed",), "bed": ("bedspread", "headboard"), "counter": ("island", "vanity"),
+    "island": ("counter",), "vanity": ("sink",), "shelf": ("bookcase",), "bookcase": ("shelf",),
+    "bench": ("pew",), "pew": ("bench",), "plant": ("flower", "tree", "bush"), "hot tub": ("bathtub",),
+    "furniture": ("couch", "armchair", "chair", "table", "coffee table", "dining table", "desk", "bed", "dresser",
+                  "bench", "cabinet", "nightstand", "bookcase", "stool", "ottoman"),
+}  # fmt: skip
+OUTDOORS = word_set("patio, balcony, yard")
+UNCOUNTED = word_set(
+    """grass, bedding, shelving, artwork, art, furniture, flooring, seating, carpeting, carpet, water, equipment,
+    wallpaper, paper, luggage, laundry, gravel"""
+)
 # Matterport's room labels that are not how people name the room.
 _ROOM_LABELS = {
     "toilet": "bathroom", "rec": "game room", "tv": "theater", "workout": "gym", "outdoor": "yard",
-    "stairs": "stairwell",
+    "stairs": "stairwell", "dining booth": "dining room", "other room": None, "junk": None, "no label": None,
 }  # fmt: skip
 
-_NAMES = {word: name for table in (THINGS, ROOMS, COLOURS) for name, words in table.items() for word in words}
-_WORD = re.compile(rf"\b({'|'.join(sorted(_NAMES, key=len, reverse=True))})(?:e?s)?\b")
+_ALWAYS_PLURAL = word_set("stairs, shelves, bookshelves, steps, clothes, blinds, drapes")
+_SINGULARS = {word: name for table in (THINGS, ROOMS, COLOURS) for name, words in table.items() for word in words}
+
+
+def plural_of(noun: str) -> str:
+    if noun in _ALWAYS_PLURAL or noun in UNCOUNTED or noun.endswith("drawers"):
+        return noun
+    if noun.endswith("lf"):
+        return noun[:-1] + "ves"
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+# Each form of a known term, to its key in THINGS, ROOMS or COLOURS.
+NAMES = {plural_of(word): name for word, name in _SINGULARS.items()} | _SINGULARS
+_STARTS_A_TERM = frozenset(term.split()[0] for term in NAMES if " " in term)
+_WORD = re.compile(r"\w+|[,;:.?!]")
+
+
+def is_plural(noun: str) -> bool:
+    last = noun.rpartition(" ")[2]
+    return last.endswith("s") and not last.endswith(("ss", "us", "is", "canvas")) and " of " not in noun
+
+
+def singular_of(noun: str) -> str:
+    if not is_plural(noun) or noun.rpartition(" ")[2] in _ALWAYS_PLURAL:
+        return noun
+    if noun.endswith("ies"):
+        return noun[:-3] + "y"
+    return noun[:-2] if noun.endswith(("sses", "xes", "ches", "shes")) else noun[:-1]
+
+
+def terms(text: str) -> list[str]:
+    """The words and punctuation of a text, in lower case. A known term such as "coffee table" stays in one piece."""
+    words = _WORD.findall(text.lower().replace("'", "").replace("\u2019", ""))
+    found, at = [], 0
+    while at < len(words):
+        length = 1
+        if words[at] in _STARTS_A_TERM:
+            length = next((count for count in (3, 2) if " ".join(words[at : at + count]) in NAMES), 1)
+        found.append(words[at] if length == 1 else " ".join(words[at : at + length]))
+        at += length
+    return found
 
 
 class Mention(NamedTuple):
@@ -71,29 +144,24 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def mentions(text: str) -> tuple[Mention, ...]:
-    """The things and rooms that a text names, each with the colour or material said just before it."""
+    """The known things and rooms that a text names, each with the colour or material said just before it."""
     found = []
-    colour, colour_end = None, 0
-    for match in _WORD.finditer(text.lower()):
-        name = _NAMES[match.group(1)]
-        adjacent = match.start() - colour_end <= 1
+    colour = None
+    for term in terms(text):
+        name = NAMES.get(term)
         if name in COLOURS:
-            colour, colour_end = (colour if colour and adjacent else name), match.end()
-        else:
-            found.append(Mention(name, colour if adjacent else None))
+            colour = colour or name
+            continue
+        if name:
+            found.append(Mention(name, colour))
+        colour = None
     return tuple(found)
 
 
-def last_colour(text: str) -> str | None:
-    """The colour that a text ends on, as "is the couch green" does."""
-    names = [_NAMES[word] for word in _WORD.findall(text.lower())]
-    return names[-1] if names and names[-1] in COLOURS else None
-
-
+@lru_cache(maxsize=1 << 10)
 def room_name(label: str) -> str | None:
-    """A room label as a key of ROOMS."""
-    return _ROOM_LABELS.get(label) or next((m.name for m in mentions(label) if m.name in ROOMS), None)
-
-
-def is_a(name: str, wanted: str) -> bool:
-    return name == wanted or name in KINDS.get(wanted, ())
+    """A room label as a key of ROOMS, or as it is written if it is of no known kind."""
+    label = " ".join(label.lower().replace("_", " ").split())
+    if label in _ROOM_LABELS:
+        return _ROOM_LABELS[label]
+    return next((found.name for found in mentions(label) if found.name in ROOMS), label or None)

@@ -1,94 +1,158 @@
-"""What the scripted Observer takes in from a view: part of it, and not always rightly."""
+"""What the scripted Observer takes in from a scene: part of it, a little more, and not always rightly.
+
+Nothing is decided until it is needed. Once decided, it holds for the rest of the game.
+"""
 
 import math
-from collections import Counter
-from dataclasses import dataclass, field
-from functools import lru_cache
+from bisect import bisect
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, fields
 from random import Random
-from typing import NamedTuple
 
-from led_env.observers.lexicon import MISTAKEN_FOR, ROOMS, is_a, mentions, room_name
-from led_env.observers.view import View
+from led_env.errors import InputError
+from led_env.observers.habits import BACKGROUND, LIKELY_COLOURS, LIKELY_THINGS
+from led_env.observers.lexicon import KINDS, MATERIALS, SIMILAR_COLOURS, THINGS
+from led_env.observers.phrases import Phrase
+from led_env.observers.scene import Scene, Thing, Weighted
 
-NEAR_M = 1.8
-BACKGROUND = frozenset(("wall", "floor", "ceiling"))
-# True of most places, so seldom worth saying.
-_DULL = frozenset(("door", "doorway", "window", "furniture", "fan", "painting", "lamp", "mirror"))
+__all__ = ["BACKGROUND", "Noise", "Percept", "Place", "Seen"]
 
-
-class Seen(NamedTuple):
-    name: str
-    colour: str | None
-    heading: float
-    distance: float
-    salience: float
+Place = tuple[float, float, float]  # metres east, north and up from where the game began
+SAME_ROOM_M = 5.0  # within this distance, a room of the same kind is taken for the same room
+_DRAWS = 12  # tries at finding something new to name
 
 
 @dataclass(frozen=True)
 class Noise:
-    """Chances of error. The defaults make its dialogs about as telling as people's (docs/results.md)."""
+    """The scripted Observer's chances of error, each from 0 to 1. The defaults make it about as telling as people.
 
-    overlook: float = 0.35  # each glimpse of a thing
+    Attributes:
+        overlook: of missing each glimpse of a thing. Captions miss things too, so this is also the
+            chance of seeing each thing that is usual in the room but in no caption.
+        miss_colour: of being unable to tell a thing's colour.
+        mistake_colour: of calling a colour by a similar one. Above 0, it also guesses a plausible
+            colour where the captions give none.
+        miss_room: of being unable to tell the kind of room.
+    """
+
+    overlook: float = 0.35
     miss_colour: float = 0.1
-    mistake_colour: float = 0.1
+    mistake_colour: float = 0.3
     miss_room: float = 0.05
 
-
-class Percept(NamedTuple):
-    room: str | None
-    things: list[Seen]
-
-    def find(self, name: str) -> list[Seen]:
-        return sorted((seen for seen in self.things if is_a(seen.name, name)), key=lambda seen: seen.distance)
+    def __post_init__(self) -> None:
+        bad = [item.name for item in fields(self) if not 0 <= getattr(self, item.name) <= 1]
+        if bad:
+            raise InputError(f"Noise: {bad[0]} is {getattr(self, bad[0])!r}; give a chance from 0 to 1")
 
 
-@dataclass
-class _Glimpses:
-    places: list[tuple[float, float]] = field(default_factory=list)  # distance, heading
-    colours: list[str] = field(default_factory=list)
+@dataclass(slots=True, eq=False)
+class Seen:
+    """A thing as the Observer believes it to be. The same record follows it around the room."""
+
+    name: str
+    phrase: Phrase
+    count: int | None
+    colour: str | None = None
+    colour_known: bool = False  # whether `colour` has been decided
+    noun: str | None = None  # its own word for the thing, once it has used one
+    mentioned: bool = False
 
 
-@lru_cache(maxsize=4096)
-def _survey(view: View) -> tuple[str | None, dict[str, _Glimpses]]:
-    things: dict[str, _Glimpses] = {}
-    rooms: Counter[str] = Counter()
-    for text, heading, elevation in view.captions:
-        for name, colour in mentions(text):
-            if name in ROOMS:
-                rooms[name] += 1
-            elif elevation <= 0:  # people seldom speak of what is overhead
-                glimpses = things.setdefault(name, _Glimpses())
-                glimpses.places.append((NEAR_M if elevation < 0 else 3.5, heading))
-                glimpses.colours += [colour] if colour else []
-    for label, heading, distance in view.objects:
-        for name, _ in mentions(label)[-1:]:
-            if name not in ROOMS:
-                things.setdefault(name, _Glimpses()).places.append((distance, heading))
-    guessed = rooms.most_common(1)[0][0] if rooms else None
-    return (view.room and room_name(view.room)) or guessed, things
+class Percept:
+    """What the Observer notices at one spot. `earlier` are its percepts of other spots in this game."""
+
+    def __init__(self, scene: Scene, place: Place, earlier: Sequence["Percept"], noise: Noise, random: Random) -> None:
+        self.scene, self.place, self.noise, self.random = scene, place, noise, random
+        self._decided: dict[str, Seen | None] = {}
+        for other in reversed(earlier):
+            if other.scene.room == scene.room and math.dist(other.place, place) < SAME_ROOM_M:
+                self.room: str | None = other.room
+                self.said_room: bool = other.said_room
+                self._in_room: dict[str, Seen] = other._in_room
+                break
+        else:
+            self.room = scene.room if random.random() >= noise.miss_room else None
+            self.said_room, self._in_room = False, {}
+
+    def notice(self, name: str) -> Seen | None:
+        """The thing of exactly this name, if the Observer sees one."""
+        if name not in self._decided:
+            self._decided[name] = self._in_room.get(name) or self._look_for(name)
+        return self._decided[name]
+
+    def _look_for(self, name: str) -> Seen | None:
+        thing, overlook = self.scene.things.get(name), self.noise.overlook
+        if thing is not None:
+            if self.random.random() < overlook**thing.glimpses:
+                return None
+            seen = Seen(name, self.random.choice(thing.phrases), thing.count)
+        elif name in BACKGROUND or (name in self.likely_things and self.random.random() < overlook):
+            seen = Seen(name, Phrase(name, name), None)
+        else:
+            return None
+        self._in_room[name] = seen
+        return seen
+
+    def mentioned(self) -> set[str]:
+        """The things that it has spoken of in this room."""
+        return {name for name, seen in self._in_room.items() if seen.mentioned}
+
+    @property
+    def likely_things(self) -> tuple[str, ...]:
+        return LIKELY_THINGS.get(self.scene.room or "", ())
+
+    def find(self, name: str) -> Seen | None:
+        """What someone who asks for `name` means: that thing, or a kind of it."""
+        names = [name, *KINDS.get(name, ())]
+        if name not in THINGS:  # "machine" finds a vending machine, and "red fire alarm" an alarm
+            names += [other for other in self.scene.things if _same_head(name, other)]
+        # What captions show comes before what is only usual here.
+        names.sort(key=lambda other: other not in self.scene.things)
+        return next(filter(None, map(self.notice, names)), None)
+
+    def evidence(self, seen: Seen) -> Thing | None:
+        """What this spot's scene has on a thing. None for one that is guessed, or remembered from a few steps away."""
+        return self.scene.things.get(seen.name)
+
+    def draw(self, choices: Weighted, skip: Container[str] = ()) -> Iterator[Seen]:
+        """Different things that it notices, at random by their weights."""
+        tried = set()
+        for _ in range(_DRAWS if choices.names else 0):
+            name = choices.names[bisect(choices.totals, self.random.random() * choices.totals[-1])]
+            if name not in tried and name not in skip:
+                tried.add(name)
+                if seen := self.notice(name):
+                    yield seen
+
+    def colour_of(self, seen: Seen) -> str | None:
+        if not seen.colour_known:
+            seen.colour, seen.colour_known = self._choose_colour(seen), True
+        return seen.colour
+
+    def caption_colours(self, seen: Seen) -> tuple[str, ...]:
+        thing = self.evidence(seen)
+        colours = (thing.colours if thing else ()) or seen.phrase.colours
+        if not colours and seen.name == "bedspread" and "bed" in self.scene.things:
+            return self.scene.things["bed"].colours
+        return colours
+
+    def _choose_colour(self, seen: Seen) -> str | None:
+        random, colours = self.random, self.caption_colours(seen)
+        if random.random() < self.noise.miss_colour:
+            return None
+        if colours:
+            colour = random.choice(colours)
+            if random.random() < self.noise.mistake_colour:
+                return random.choice(SIMILAR_COLOURS.get(colour, (colour,)))
+            return colour
+        likely = LIKELY_COLOURS.get(seen.name)
+        if not likely or not self.noise.mistake_colour:
+            return None
+        # Furnishings tend to match, so a colour that is in the room already is the likelier guess.
+        matching = tuple(colour for colour in likely if colour in self.scene.colours and colour not in MATERIALS)
+        return random.choice(likely + matching)
 
 
-def perceive(view: View, noise: Noise, random: Random) -> Percept:
-    room, things = _survey(view)
-    seen = []
-    for name, glimpses in things.items():
-        if random.random() < noise.overlook ** len(glimpses.places):
-            continue
-        colour = None
-        if glimpses.colours and random.random() > noise.miss_colour:
-            colour = random.choice(glimpses.colours)
-            if random.random() < noise.mistake_colour:
-                colour = MISTAKEN_FOR.get(colour, colour)
-        distance = min(glimpses.places)[0]
-        nearest = [heading for away, heading in glimpses.places if away == distance]
-        heading = math.atan2(sum(map(math.sin, nearest)), sum(map(math.cos, nearest)))
-        interest = 0.0 if name in BACKGROUND else 0.15 if name in _DULL else 1.0
-        salience = interest * math.sqrt(len(glimpses.places)) * (1.5 if colour else 1) * random.uniform(0.4, 1)
-        seen.append(Seen(name, colour, heading, distance, salience))
-    seen.sort(key=lambda thing: -thing.salience)
-    return Percept(room if random.random() > noise.miss_room else None, seen)
-
-
-def room_of(view: View) -> str | None:
-    """The room without noise: one may fail to name a room, but notices walking out of it."""
-    return _survey(view)[0]
+def _same_head(first: str, second: str) -> bool:
+    return first.endswith(" " + second) or second.endswith(" " + first)

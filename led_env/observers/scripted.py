@@ -1,145 +1,195 @@
-"""The built-in Observer: rules and templates, with no network."""
+"""The built-in Observer: rules and its own words, with no network. This module takes it through a round."""
 
+import math
 from random import Random
 
 from led_env.data.episodes import Dialog
-from led_env.observers.lexicon import COLOURS, PLURAL, ROOMS, THINGS, UNCOUNTED, Mention
-from led_env.observers.perception import BACKGROUND, NEAR_M, Noise, Percept, Seen, perceive
-from led_env.observers.requests import Ask, Request, understand
+from led_env.observers import describing, errands
+from led_env.observers.answers import ANSWERS
+from led_env.observers.confirming import CONFIRMATIONS
+from led_env.observers.context import Context
+from led_env.observers.perception import Noise, Place
+from led_env.observers.requests import WALKS, Ask, Request, understand
+from led_env.observers.scene import scene_of
+from led_env.observers.standpoint import Standpoint
 from led_env.observers.view import View
-from led_env.observers.walking import FLIGHT_M, Errand, Place, beyond, spot
+from led_env.observers.walking import Walk, Wander, beyond, chance_of_leaving, spot
+from led_env.observers.wording import pick
 
 NOT_UNDERSTOOD = "Sorry, I don't understand."
-ORDERS = (Ask.GO_TO, Ask.GO_UP, Ask.GO_DOWN, Ask.LEAVE)
 MOST_REQUESTS = 3
+_ANSWERS = ANSWERS | CONFIRMATIONS
+_NO_NOISE = Noise(0, 0, 0, 0)
+
+# At an average place, as people do: the chance of setting off unasked, and of going on after each step.
+_TO_DESCRIBE = (0.43, 0.55)
+_TO_PLACE_ITSELF = (0.3, 0.35)
+_AFTER_ANSWERING = (0.26, 0.45)
+_OPEN = (Ask.ROOM, Ask.DESCRIBE, Ask.FURNITURE, Ask.GREETING, Ask.LOST)
+_PLACING = (Ask.POSITION, Ask.NEXT_TO, Ask.FOUND, Ask.RELATION)
+_ADDS_NOTHING = (Ask.STAY, Ask.THANKS, Ask.REPEAT)
+_VOLUNTEERS_POSITION = (0.3, 0.6)  # in the first round, and in later ones
 
 
 class ScriptedObserver:
-    """Answers questions about rooms, things, colours and floors, and follows simple orders.
+    """Answers questions and follows orders much as the people in WAY do, from the `View` alone.
 
-    It notices only part of each view, errs as `noise` says, and uses its own words, so that
-    finding it is not a matter of matching its replies against the captions.
+    It notices part of each view, uses its own words, and holds to what it has said for the rest of
+    the game. It says so when it does not understand or cannot tell. It takes up to three requests
+    from a message. docs/observer.md lists them.
+
+    Args:
+        noise: its chances of error. The default is `Noise()`.
+        wanders: whether it walks unasked to a place that is easier to describe, as people do in a
+            third of rounds. By default it does, unless every chance in `noise` is 0.
+
+    Attributes:
+        name, version: what recorded games and reports call it. The version changes with its behaviour.
     """
 
-    def __init__(self, noise: Noise | None = None) -> None:
+    name = "scripted"
+    version = 2
+
+    def __init__(self, noise: Noise | None = None, *, wanders: bool | None = None) -> None:
         self.noise = noise or Noise()
+        self.wanders = self.noise != _NO_NOISE if wanders is None else wanders
         self.reset(0)
 
     def reset(self, seed: int) -> None:
+        """Begin a new game. The same seed, views and messages give the same steps and replies."""
         self._random = Random(seed)
-        self._place: Place = (0.0, 0.0, 0.0)
-        self._percepts: dict[tuple[int, ...], Percept] = {}
-        self._said: set[str] = set()
-        self._turn = -1
-        self._requests: list[Request] = []
-        self._reply: list[str] = []
-        self._errand: Errand | None = None
+        self._forget()
+
+    def _forget(self) -> None:
+        self._trail: list[Place] = [(0.0, 0.0, 0.0)]
+        self._facing = self._random.random() * math.tau
+        self._standpoints: dict[tuple[int, int, int], Standpoint] = {}
+        self._context = Context()
+        self._told_to_stay = False
+        self._last_walk_from = 0  # an index into the trail
+        self._turn = 0
+        self._round: _Round | None = None
 
     def act(self, dialog: Dialog, view: View) -> int | str:
-        if len(dialog) != self._turn:
-            self._turn, self._reply, self._errand = len(dialog), [], None
-            self._requests = list(understand(dialog[-1])[:MOST_REQUESTS])
-        here = spot(self._place)
-        if here not in self._percepts:
-            self._percepts[here] = perceive(view, self.noise, self._random)
-        percept = self._percepts[here]
-        while self._requests:
-            if self._requests[0].ask not in ORDERS:
-                self._reply.append(self._answer(self._requests.pop(0), view, percept))
-            elif (step := self._obey(view, percept)) is not None:
-                self._place = beyond(self._place, view.exits[step])
-                return step
-        self._turn = -1
-        return " ".join(self._reply) or NOT_UNDERSTOOD
+        """The index of the exit to take, or the reply that ends the round."""
+        if self._round is None or len(dialog) != self._turn:
+            if len(dialog) <= self._turn:  # a new game, though nobody called `reset`
+                self._forget()
+            self._turn, self._round = len(dialog), self._begin(dialog[-1], self._standpoint(view))
+        here, now = self._standpoint(view), self._round
+        while now.requests:
+            if now.requests[0].ask in WALKS or now.walk:
+                if (step := self._walk(now, view, here)) is not None:
+                    self._facing = view.exits[step].heading
+                    self._trail.append(beyond(here.place, view.exits[step]))
+                    return step
+            elif request := self._context.resolve(now.requests.pop(0)):
+                now.said.append(self._answer(request, here))
+            else:
+                now.said.append("Sorry, I don't know which thing you mean.")
+        if now.said and now.volunteers:
+            now.said += self._volunteer(now, here)
+        self._round = None
+        self._context.last_reply = " ".join(dict.fromkeys(now.said)) or NOT_UNDERSTOOD
+        return self._context.last_reply
 
-    def _obey(self, view: View, percept: Percept) -> int | None:
-        errand = self._errand = self._errand or Errand(self._requests[0], self._place, view, self._random)
-        done = errand.done(self._place, view, percept)
-        if not done and (step := errand.next_exit(self._place, view, percept)) is not None:
+    def _standpoint(self, view: View) -> Standpoint:
+        place = self._trail[-1]
+        here = self._standpoints.get(spot(place))
+        if here is None:
+            earlier = list(self._standpoints.values())
+            here = self._standpoints[spot(place)] = Standpoint(scene_of(view), place, earlier, self.noise, self._random)
+        here.facing = self._facing
+        return here
+
+    def _begin(self, message: str, here: Standpoint) -> "_Round":
+        requests = understand(message)
+        asks = [request.ask for request in requests]
+        now = _Round(list(requests[:MOST_REQUESTS]), here)
+        now.same_room = Ask.STAY in asks
+        now.volunteers = not any(ask in _ADDS_NOTHING for ask in asks)
+        if now.same_room or not WALKS.isdisjoint(asks):
+            self._told_to_stay = now.same_room
+        elif asks and self.wanders and now.volunteers and not self._told_to_stay:
+            self._plan_to_wander(now, here)
+        return now
+
+    def _plan_to_wander(self, now: "_Round", here: Standpoint) -> None:
+        """People walk before an open question. After a question about this spot, they answer it first."""
+        is_open = [request.ask in _OPEN or request.ask in _PLACING for request in now.requests]
+        placing = any(request.ask in _PLACING for request in now.requests) and self._context.last_reply
+        setting_off, going_on = _TO_PLACE_ITSELF if placing else _TO_DESCRIBE if all(is_open) else _AFTER_ANSWERING
+        if self._context.last_reply and all(is_open) and not placing:
+            setting_off = 0.3
+        if self._random.random() < chance_of_leaving(here.scene, setting_off):
+            after = max((number + 1 for number, open_ in enumerate(is_open) if not open_), default=0)
+            now.requests.insert(after, _UNASKED)
+            now.restless, now.same_room = going_on, bool(placing) and self._random.random() < 0.7
+
+    def _walk(self, now: "_Round", view: View, here: Standpoint) -> int | None:
+        """The next step of the first request, or None once that is over."""
+        if now.walk is None:
+            order = self._context.resolve(now.requests[0])
+            if order is None:
+                now.requests.pop(0)
+                now.said.append("Sorry, I don't know where you want me to go.")
+                return None
+            now.requests[0] = order
+            trail = self._trail[0 if order.detail == "start" else self._last_walk_from :]
+            now.walk = Wander(here, now.restless) if order is _UNASKED else errands.walk_for(order, here, trail)
+        walk = now.walk
+        done = walk.done(here)
+        if not done and (step := walk.next_exit(view, here, now.same_room)) is not None:
+            if walk.steps == 1:
+                self._last_walk_from = len(self._trail) - 1
             return step
-        self._requests.pop(0)
-        self._errand = None
-        if errand.steps:
-            self._said.clear()
-        if done and errand.order.ask is Ask.GO_TO and errand.goal in THINGS:
-            reached = self._name(percept.find(errand.goal)[0], article="the")
-            self._reply.append(self._pick("Okay, I'm by {} now.", "I am standing at {}.").format(reached))
-        else:
-            self._reply.append(self._pick("Okay.", "Done.") if done else "I couldn't find the way.")
-            self._reply.append(self._room(percept))
+        order, now.walk = now.requests.pop(0), None
+        if order is not _UNASKED:
+            now.said.append(errands.report(order, walk, here, done, last=not now.requests))
+        elif here is not now.start and now.said:
+            now.said.append(describing.position(here, moved=True))
+        elif here is not now.start and now.start.said_room:
+            now.said.append(pick(here, "I moved a bit.", "I walked on a little.", "I've moved."))
         return None
 
-    def _answer(self, request: Request, view: View, percept: Percept) -> str:
-        if request.about:
-            return self._about(request.ask, request.about, percept)
-        if request.ask is Ask.FLOOR:
-            return self._floor(view)
-        room = f"{self._room(percept)} " if request.ask is Ask.ROOM or "room" not in self._said else ""
-        if request.ask is Ask.NEXT_TO:
-            return room + self._next_to(percept)
-        return room + self._describe(percept, 3 if request.ask is Ask.ROOM else 4)
+    def _answer(self, request: Request, here: Standpoint) -> str:
+        match request.ask:
+            case Ask.STAY:
+                return pick(here, "Okay, I'll stay here.", "Okay, I won't move.", "Sure, I'm staying put.")
+            case Ask.THANKS:
+                return pick(here, "You're welcome!", "No problem, good luck!", "Glad to help.")
+            case Ask.REPEAT:
+                return self._context.last_reply or "I haven't said anything yet."
+            case Ask.GREETING:
+                return f"{pick(here, 'Hi!', 'Hello!')} {describing.description(here, name_room=False)}"
+            case Ask.LOST:
+                return f"{pick(here, 'Maybe this helps.', 'Try this.')} {describing.description(here, name_room=False)}"
+            case Ask.FOUND:
+                return f"{pick(here, 'Great.', 'Good.', 'Okay.')} {describing.position(here, more=True)}"
+            case Ask.REMARK:
+                return "Okay."
+        return _ANSWERS[request.ask](here, request)
 
-    def _room(self, percept: Percept) -> str:
-        self._said.add("room")
-        if percept.room is None:
-            return "I'm not sure what kind of room this is."
-        name = self._name(Mention(percept.room))
-        return self._pick("I'm in {}.", "I am in {}.", "It looks like {}.").format(name)
+    def _volunteer(self, now: "_Round", here: Standpoint) -> list[str]:
+        """People seldom stop at the answer: they add where they stand, or something else that they see."""
+        roll, later = self._random.random(), self._context.last_reply is not None
+        if not here.said_position and roll < _VOLUNTEERS_POSITION[later] and here.position:
+            return [describing.position(here, more=later)]
+        if sum(map(len, now.said)) < 50 and roll > 0.6 and not here.said_position:
+            return describing.sentences_about(here, describing.new_things(here, 2))
+        return []
 
-    def _describe(self, percept: Percept, count: int) -> str:
-        new = [seen for seen in percept.things if seen.salience and seen.name not in self._said][:count]
-        if not new:
-            return "Nothing else stands out."
-        self._said.update(seen.name for seen in new)
-        *others, last = [self._name(seen) for seen in new]
-        listed = f"{', '.join(others)} and {last}" if others else last
-        return self._pick("I see {}.", "There is {}.", "I can see {} from here.").format(listed)
 
-    def _next_to(self, percept: Percept) -> str:
-        near = [seen for seen in percept.things if seen.distance <= NEAR_M and seen.name not in BACKGROUND]
-        names = [
-            self._name(seen, article="the") for seen in sorted(near, key=lambda s: -s.salience / (s.distance + 0.1))[:2]
-        ]
-        if not names:
-            return "I'm not right next to anything."
-        if len(names) == 2 and self._random.random() < 0.5:
-            return self._pick("I'm between {} and {}.", "Next to {}, close to {}.").format(*names)
-        return self._pick("I'm standing next to {}.", "Right in front of {}.", "I am by {}.").format(names[0])
+_UNASKED = Request(Ask.EXPLORE, detail="unasked")
 
-    def _floor(self, view: View) -> str:
-        if abs(self._place[2]) > FLIGHT_M:
-            return "I came upstairs." if self._place[2] > 0 else "I came downstairs."
-        ways = sorted({"up" if way.rise > 0 else "down" for way in view.exits if abs(way.rise) > 0.4})
-        if ways:
-            return f"I am by stairs going {' and '.join(ways)}."
-        return "I can't tell which level this is."
 
-    def _about(self, ask: Ask, about: Mention, percept: Percept) -> str:
-        if about.name in ROOMS:
-            return ("Yes. " if percept.room == about.name else "Not that I can tell. ") + self._room(percept)
-        found = percept.find(about.name)
-        if not found:
-            return self._pick("No, I don't see that.", "No, not from here.")
-        seen = next((thing for thing in found if thing.colour == about.colour), found[0])
-        name = self._name(seen)
-        if ask is Ask.IS_NEAR:
-            return f"Yes, I'm next to {name}." if seen.distance <= NEAR_M else "No, it is farther off."
-        if (ask is Ask.COLOUR or about.colour) and seen.colour is None:
-            return f"I see {name}, but can't tell the color."
-        if ask is Ask.COLOUR:
-            return f"It is {name}."
-        return f"Yes, there is {name}." if about.colour in (None, seen.colour) else f"No, it is {name}."
+class _Round:
+    """What is left to do in the round, and what it will say."""
 
-    def _name(self, thing: Seen | Mention, article: str = "a") -> str:
-        noun = self._word(THINGS.get(thing.name) or ROOMS[thing.name])
-        phrase = f"{self._word(COLOURS[thing.colour])} {noun}" if thing.colour else noun
-        if article == "a" and noun in PLURAL | UNCOUNTED:
-            return phrase
-        return f"an {phrase}" if article == "a" and phrase[0] in "aeiou" else f"{article} {phrase}"
-
-    def _word(self, synonyms: tuple[str, ...]) -> str:
-        """Mostly the usual word. Later synonyms are for understanding others, misspellings among them."""
-        return self._random.choice(synonyms[:1] + synonyms[:2])
-
-    def _pick(self, *templates: str) -> str:
-        return self._random.choice(templates)
+    def __init__(self, requests: list[Request], start: Standpoint) -> None:
+        self.requests, self.start = requests, start
+        self.said: list[str] = []
+        self.walk: Walk | None = None
+        self.same_room = False  # its walks must not leave the room
+        self.volunteers = True
+        self.restless = 0.0

@@ -1,19 +1,23 @@
-"""Carrying out an order with no map: by sight, and by dead reckoning."""
+"""Walking with no map: by sight, and by dead reckoning.
+
+Each kind of walk says when it is over, and which way looks best.
+"""
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from random import Random
 
-from led_env.houses.scenery import turn
-from led_env.observers.lexicon import ROOMS, mentions
-from led_env.observers.perception import NEAR_M, Percept, room_of
-from led_env.observers.requests import Ask, Request
+from led_env.observers.habits import ROOM_APPEAL
+from led_env.observers.lexicon import KINDS, OUTDOORS, ROOMS
+from led_env.observers.perception import Percept, Place, Seen
+from led_env.observers.phrases import Phrase
+from led_env.observers.positions import is_near, part_of_room
+from led_env.observers.scene import STAIR_RISE_M, Scene, room_of, rooms_seen_from, sightings_of
 from led_env.observers.view import Exit, View
 
 FLIGHT_M = 2.0  # a climb of this much is another floor
-PATIENCE = 6  # steps spent looking for something that is not in sight
-
-Place = tuple[float, float, float]
+_NOWHERE = View()
 
 
 def beyond(place: Place, way: Exit) -> Place:
@@ -21,60 +25,221 @@ def beyond(place: Place, way: Exit) -> Place:
     return place[0] + east, place[1] + north, place[2] + way.rise
 
 
-def spot(place: Place) -> tuple[int, ...]:
+def spot(place: Place) -> tuple[int, int, int]:
     """A key that is the same however the place was reached."""
-    return tuple(round(metres * 10 + 0.123) for metres in place)
+    return round(place[0] * 10 + 0.123), round(place[1] * 10 + 0.123), round(place[2] * 10 + 0.123)
 
 
-class Errand:
-    """One order, from where it was given until it is done or given up."""
+def appeal(scene: Scene) -> float:
+    """How much people like to stop at a place, where 1 is average: open floor beside a large piece of furniture."""
+    openness = min(0.45 + 0.14 * scene.num_ways, 1.8)
+    landmark = min(max(0.35 + 0.17 * scene.best_closeness, 0.4), 1.4)
+    return ROOM_APPEAL.get(scene.room or "", 1.0) * openness * landmark
 
-    def __init__(self, order: Request, place: Place, view: View, random: Random) -> None:
-        self.order = order
-        self.goal = order.about.name if order.about else "stairs"
-        self.steps = 0
-        self._start, self._start_room = place, room_of(view)
-        self._visits: Counter[tuple[int, ...]] = Counter()
-        self._random = random
 
-    def done(self, place: Place, view: View, percept: Percept) -> bool:
-        if self.order.ask is Ask.LEAVE:
-            far = self._start_room is None and math.dist(place, self._start) > 4
-            return far or room_of(view) != self._start_room
-        if self.order.ask is not Ask.GO_TO:
-            return self._upward * (place[2] - self._start[2]) > FLIGHT_M
-        if self.goal == "stairs" and room_of(view) == "stairwell":
-            return bool(percept.find("stairs"))
-        if self.goal in ROOMS:
-            return room_of(view) == self.goal
-        return any(seen.distance <= NEAR_M for seen in percept.find(self.goal))
+class Walk:
+    """One walk, from where it began until it is done or given up."""
 
-    def next_exit(self, place: Place, view: View, percept: Percept) -> int | None:
-        """The exit to take, or None to give up."""
-        self._visits[spot(place)] += 1
-        headings = self._headings(view, percept)
-        climbing = self._upward * (place[2] - self._start[2]) > 0.3
-        if not view.exits or (self.steps >= PATIENCE and not headings and not climbing):
+    patience = 8  # steps
+
+    def __init__(self, start: Percept) -> None:
+        self.start, self.steps = start, 0
+        self.random: Random = start.random
+        self._visits: Counter[tuple[int, int, int]] = Counter()
+
+    def done(self, here: Percept) -> bool:
+        raise NotImplementedError
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        """How much a step seems to help. One that helps is worth about 2."""
+        raise NotImplementedError
+
+    def gives_up(self, here: Percept) -> bool:
+        return self.steps >= self.patience
+
+    def next_exit(self, view: View, here: Percept, same_room: bool) -> int | None:
+        """The exit to take, or None to give up. With `same_room`, no step leaves the room."""
+        if self.gives_up(here):
             return None
-        self.steps += 1
+        self._visits[spot(here.place)] += 1
+        best, best_score = None, -math.inf
+        for index, way in enumerate(view.exits):
+            there = view.nearby[index].view if view.nearby else _NOWHERE
+            if same_room and room_of(there) != here.scene.room:
+                continue
+            score = self.promise(way, there, here) + self.random.random()
+            if score > best_score:
+                score -= 3 * self._visits.get(spot(beyond(here.place, way)), 0)
+                if score > best_score:
+                    best, best_score = index, score
+        self.steps += best is not None
+        return best
 
-        def promise(index: int) -> float:
-            way = view.exits[index]
-            there = beyond(place, way)
-            towards = max((math.cos(turn(way.heading, heading)) for heading in headings), default=0)
-            climb = 6 * self._upward * way.rise if self._upward else -abs(way.rise)
-            outward = 0.15 * math.dist(there, self._start)
-            return 2 * towards + climb + outward - 3 * self._visits[spot(there)] + 0.5 * self._random.random()
+    def outward(self, way: Exit, here: Percept) -> float:
+        """With nothing else to go by, a search keeps to its floor and heads away from where it began."""
+        return 0.15 * math.dist(beyond(here.place, way), self.start.place) - abs(way.rise)
 
-        return max(range(len(view.exits)), key=promise)
 
-    @property
-    def _upward(self) -> int:
-        return {Ask.GO_UP: 1, Ask.GO_DOWN: -1}.get(self.order.ask, 0)
+class Wander(Walk):
+    """To a place that is easier to describe. `restless` is the chance of going on from an average place."""
 
-    def _headings(self, view: View, percept: Percept) -> list[float]:
-        """Where the goal, or the way to it, can be seen."""
-        if self.order.ask is not Ask.LEAVE and self.goal not in ROOMS:
-            return [seen.heading for seen in percept.find(self.goal)[:1]]
-        signs = ("doorway", "hallway") if self.order.ask is Ask.LEAVE else (self.goal,)
-        return [caption.heading for caption in view.captions if any(m.name in signs for m in mentions(caption.text))]
+    def __init__(self, start: Percept, restless: float, at_least: int = 1) -> None:
+        super().__init__(start)
+        self._restless, self._at_least = restless, at_least
+
+    def done(self, here: Percept) -> bool:
+        if self.steps < self._at_least:
+            return False
+        return self.random.random() > chance_of_leaving(here.scene, self._restless)
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        return 0.35 * ROOM_APPEAL.get(room_of(there) or "", 1.0) - 0.3 * abs(way.rise)
+
+
+def chance_of_leaving(scene: Scene, usual: float) -> float:
+    odds = usual / (1 - usual) / appeal(scene)
+    return odds / (1 + odds)
+
+
+class ToThing(Walk):
+    def __init__(self, start: Percept, goals: Sequence[Phrase]) -> None:
+        super().__init__(start)
+        self.goals = goals
+        self.reached: Seen | None = None
+        self._names = [name for goal in goals for name in (goal.name, *KINDS.get(goal.name, ()))]
+
+    def _in_sight(self, here: Percept) -> list[Seen]:
+        return [seen for goal in self.goals if (seen := here.find(goal.name))]
+
+    def done(self, here: Percept) -> bool:
+        for seen in self._in_sight(here):
+            thing = here.evidence(seen)
+            if thing is None:
+                # It remembers the thing, or guessed it: a few steps around the room will have led to it.
+                arrived = self.steps >= 3 or seen.name not in self.start.scene.things
+            else:
+                arrived = thing.within_reach or (self.steps >= 2 and is_near(here, seen)) or self.steps >= 5
+            if arrived:
+                self.reached = seen
+                return True
+        return False
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        things = [thing for seen in self._in_sight(here) if (thing := here.evidence(seen))]
+        headings = [thing.heading for thing in things if thing.heading is not None]
+        towards = max((math.cos(way.heading - heading) for heading in headings), default=0)
+        seen_there = sightings_of(there)
+        shown = max((len(seen_there[name].low) + 1 for name in self._names if name in seen_there), default=0)
+        return 1.5 * towards + 0.6 * min(shown, 4) + self.outward(way, here) * (not things)
+
+
+class ToRoom(Walk):
+    """Into a room of one of these kinds."""
+
+    patience = 10
+
+    def __init__(self, start: Percept, rooms: frozenset[str]) -> None:
+        super().__init__(start)
+        self._rooms = rooms
+
+    def done(self, here: Percept) -> bool:
+        return here.scene.room in self._rooms
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        if room_of(there) in self._rooms:
+            return 8
+        glimpsed = sum(count for room, count in rooms_seen_from(there).items() if room in self._rooms)
+        return 0.6 * min(glimpsed, 4) + 0.5 * (room_of(there) == "hallway") + self.outward(way, here)
+
+
+class Indoors(ToRoom):
+    def __init__(self, start: Percept) -> None:
+        super().__init__(start, frozenset(ROOMS) - OUTDOORS)
+
+    def done(self, here: Percept) -> bool:
+        return here.scene.room is not None and here.scene.room not in OUTDOORS
+
+
+class ToPart(Walk):
+    """To a corner of the room, or to its middle."""
+
+    patience = 5
+
+    def __init__(self, start: Percept, part: str) -> None:
+        super().__init__(start)
+        self.part = part
+
+    def done(self, here: Percept) -> bool:
+        return part_of_room(here.scene) == self.part
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        if room_of(there) != self.start.scene.room:
+            return -math.inf
+        inward = math.cos(way.heading - here.scene.open_heading)
+        return inward if self.part == "middle" else self.outward(way, here) - inward
+
+
+class OutOfRoom(Walk):
+    def done(self, here: Percept) -> bool:
+        room = self.start.scene.room
+        return here.scene.room != room or (room is None and math.dist(here.place, self.start.place) > 4)
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        if room_of(there) != self.start.scene.room:
+            return 4
+        return 0.7 * sum(name in sightings_of(there) for name in ("door", "doorway")) + self.outward(way, here)
+
+
+class Climb(Walk):
+    """Up (`sign` 1) or down (-1) by one floor."""
+
+    def __init__(self, start: Percept, sign: int) -> None:
+        super().__init__(start)
+        self._sign = sign
+
+    def _climbed(self, here: Percept) -> float:
+        return self._sign * (here.place[2] - self.start.place[2])
+
+    def done(self, here: Percept) -> bool:
+        return self._climbed(here) > FLIGHT_M
+
+    def gives_up(self, here: Percept) -> bool:
+        return self._climbed(here) < STAIR_RISE_M and self.steps >= self.patience
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        stairs = 1.5 * ("stairs" in sightings_of(there)) + 1.5 * (room_of(there) == "stairwell")
+        return 7 * self._sign * way.rise + stairs + self.outward(way, here) + 0.5 * (room_of(there) == "hallway")
+
+
+class Step(Walk):
+    """One step, as near to a heading as the exits allow, or any way if there is none."""
+
+    def __init__(self, start: Percept, heading: float | None) -> None:
+        super().__init__(start)
+        self._heading = heading
+
+    def done(self, here: Percept) -> bool:
+        return self.steps > 0
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        if self._heading is None:
+            return 0
+        aim = math.cos(way.heading - self._heading)
+        return 10 * aim if aim > 0.3 else -math.inf
+
+
+class Retrace(Walk):
+    """Back along `trail`, the places that it has walked through, to the first of them."""
+
+    def __init__(self, start: Percept, trail: Sequence[Place]) -> None:
+        super().__init__(start)
+        self.patience = len(trail)
+        self._order: dict[tuple[int, int, int], int] = {}
+        for number, place in enumerate(trail):
+            self._order.setdefault(spot(place), number)
+
+    def done(self, here: Percept) -> bool:
+        return self._order.get(spot(here.place)) == 0
+
+    def promise(self, way: Exit, there: View, here: Percept) -> float:
+        return -10 * self._order.get(spot(beyond(here.place, way)), math.inf)

@@ -1,0 +1,68 @@
+"""Understanding: from a Locator's message to the requests in it."""
+
+import re
+from functools import lru_cache
+
+from led_env.observers.requests.clauses import Clause, clauses
+from led_env.observers.requests.kinds import WALKS, Ask, Request
+from led_env.observers.requests.orders import order_in
+from led_env.observers.requests.places import named_in
+from led_env.observers.requests.questions import question_in, yes_or_no
+
+__all__ = ["WALKS", "Ask", "Request", "understand"]
+
+_MOST_CLAUSES = 24
+# What a message with no question or order amounts to. The first that is found decides.
+_REMARKS = tuple(
+    (ask, re.compile(pattern))
+    for ask, pattern in (
+        (
+            Ask.LOST,
+            r"\b(cant|dont|not|unable|trouble|hard|difficult)\b.*\b(see|find|tell|locat|sure|make out)",
+        ),
+        (Ask.LOST, r"\b(blacked out|not helpful|no idea|too many)\b"),
+        (Ask.THANKS, r"\b(thanks?|thx|ty|cheers|bye|goodbye|good (job|luck|work))\b"),
+        (
+            Ask.FOUND,
+            r"\b(got|found|have|see|find) (it|you|that|the room)\b|\b(gotcha|guess\w*|submit\w*)\b|\bknow where\b",
+        ),
+        (Ask.GREETING, r"^(hi|hello|hey|greetings|good (morning|afternoon|evening))\b"),
+        (Ask.FOUND, r"^(ok|okay|k|great|perfect|good|cool|awesome|alright|nice|yes|yeah|yep|i see)$"),
+        (
+            Ask.REMARK,
+            r"^(i|im|ive|ill|there|this|that|it|its|the|they|we|no|nope|one (sec|moment)|hold on|wait|looking)\b",
+        ),
+    )
+)
+# One answer serves for both.
+_COVERED_BY = {
+    Ask.DESCRIBE: {Ask.ROOM},
+    Ask.POSITION: {Ask.NEXT_TO, Ask.RELATION},
+    Ask.EXPLORE: set(WALKS - {Ask.EXPLORE}),
+}
+_CHECK = re.compile(r"((is|does) (that|this|it) (sound |seem |look )?|am i |sounds? )?(right|correct|it|you|familiar)")
+
+
+@lru_cache(maxsize=4096)
+def understand(message: str) -> tuple[Request, ...]:
+    """The requests in a message, in order. None at all means that it was not understood."""
+    requests: list[Request] = []
+    remarks: list[str] = []
+    for clause in clauses(message)[-_MOST_CLAUSES:]:
+        if request := _request(clause, remarks[-1] if remarks else ""):
+            requests.append(request)
+        else:
+            remarks.append(clause.text)
+    if not requests:
+        requests = [Request(ask) for ask, pattern in _REMARKS if any(map(pattern.search, remarks))][:1]
+    asks = {request.ask for request in requests}
+    return tuple(dict.fromkeys(request for request in requests if not asks & _COVERED_BY.get(request.ask, set())))
+
+
+def _request(clause: Clause, said_before: str) -> Request | None:
+    if clause.asked and _CHECK.fullmatch(clause.text):  # "I see a red couch. Is that right?"
+        things = named_in(said_before)
+        return Request(Ask.IS_THERE, things) if things else Request(Ask.UNANSWERABLE)
+    if re.match(r"you are\b", clause.text) and not clause.asked:
+        return order_in(clause.text) or yes_or_no(clause.text)
+    return order_in(clause.text) or question_in(clause.text, clause.asked)

@@ -1,0 +1,42 @@
+"""Cutting a message into clauses, each with one request at most, in a plain spelling."""
+
+import re
+from typing import NamedTuple
+
+_LONGEST = 300  # characters of a clause that are read
+_SPELLINGS = {
+    "u": "you", "ya": "you", "r": "are", "ur": "your", "youre": "you are", "whats": "what is", "wheres": "where are",
+    "theres": "there is", "colour": "color", "colours": "colors", "pls": "please", "plz": "please", "wat": "what",
+    "cannot": "cant", "inbetween": "between", "infront": "in front", "storey": "story",
+}  # fmt: skip
+_FILLER = re.compile(
+    r"(?:(?:ok|okay|k|so|now|and|but|then|also|well|oh|ah|hm+|um+|yes|yeah|yep|alright|all right|great|good|cool|nice"
+    r"|perfect|awesome|please|just|maybe|hi|hello|hey|sorry|if so|if not|lol|wow|no problem)\b[ ,]*)+(?=\w)"
+)
+_STARTS = (
+    r"(?:what|where|which|how|is there|are there|is it|is the|are you|do you|does|can you|could you|tell|describe"
+    r"|go|walk|move|stand|stay|leave|come|dont|do not|please|let me know)\b"
+)
+_BREAK = re.compile(
+    rf"(?:,| and| then| but| so|, or) (?={_STARTS})"
+    r"|(?<!me)(?<!know)(?<!from)(?<!describe)(?<!see)(?<!of)(?<!about)(?<!to)(?<!stay)(?<!exactly)(?<!right)"
+    r" (?=where (?:are|exactly|in the)|what (?:do|can|are) you)"
+)
+
+
+class Clause(NamedTuple):
+    text: str
+    asked: bool  # its sentence ends with a question mark
+
+
+def clauses(message: str) -> list[Clause]:
+    found = []
+    plain = message.lower().replace("'", "").replace("\u2019", "").replace("/", " or ")
+    for sentence, ending in re.findall(r"([^.?!;\n]+)([.?!;\n]*)", plain):
+        words = re.findall(r"\w+|,", sentence[-4 * _LONGEST :])
+        parts = _BREAK.split(" ".join(_SPELLINGS.get(word, word) for word in words).replace(" ,", ","))
+        for number, part in enumerate(parts, start=1):
+            filler = _FILLER.match(part)
+            if text := part[filler.end() if filler else 0 :].strip(" ,")[:_LONGEST]:
+                found.append(Clause(text, "?" in ending and number == len(parts)))
+    return found

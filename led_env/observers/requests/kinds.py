@@ -1,0 +1,69 @@
+"""The kinds of request that a message can hold."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from led_env.observers.phrases import Phrase
+
+
+class Ask(Enum):
+    # Open questions
+    ROOM = auto()
+    DESCRIBE = auto()
+    FURNITURE = auto()
+    POSITION = auto()
+    NEXT_TO = auto()
+    RELATION = auto()  # where are you in relation to the bed?
+    WHERE_IS = auto()
+    LEVEL = auto()
+    INDOORS = auto()
+    NEXT_ROOM = auto()
+    COLOUR = auto()
+    COUNT = auto()
+    LOOKS = auto()  # what kind of couch is it?
+    ON = auto()
+    BESIDE = auto()  # what is next to the bed?
+    DIRECTION = auto()  # what is behind you?
+    CLOSER = auto()  # are you closer to the bed or the door?
+    # Yes-or-no questions
+    IS_THERE = auto()
+    IS_AT = auto()
+    IS_LIKE = auto()  # is the couch green?
+    # Orders
+    GO_TO = auto()
+    GO_UP = auto()
+    GO_DOWN = auto()
+    GO_BACK = auto()
+    GO_INSIDE = auto()
+    GO_OUTSIDE = auto()
+    LEAVE = auto()
+    STEP = auto()  # take a step to your left
+    EXPLORE = auto()
+    STAY = auto()
+    # The rest
+    AGAIN = auto()  # and the couch?
+    REPEAT = auto()
+    GREETING = auto()
+    THANKS = auto()
+    FOUND = auto()
+    LOST = auto()
+    REMARK = auto()
+    UNANSWERABLE = auto()
+
+
+WALKS = frozenset(
+    (Ask.GO_TO, Ask.GO_UP, Ask.GO_DOWN, Ask.GO_BACK, Ask.GO_INSIDE, Ask.GO_OUTSIDE, Ask.LEAVE, Ask.STEP, Ask.EXPLORE)
+)
+
+
+class Request(NamedTuple):
+    """One question, order or remark.
+
+    `about` is empty where the message says "it" or "them". `detail` is a relation ("behind"), a
+    direction ("left") or a part of the room ("corner"). `either` marks alternatives joined by "or".
+    """
+
+    ask: Ask
+    about: tuple[Phrase, ...] = ()
+    detail: str | None = None
+    either: bool = False

@@ -1,0 +1,89 @@
+"""Orders: to walk somewhere, or not to."""
+
+import re
+
+from led_env.observers.requests.kinds import Ask, Request
+from led_env.observers.requests.places import direction_in, named_in, relation_in
+
+_VERB = (
+    r"(?:go|going|move|moving|walk|walking|head|heading|step|stepping|stand|come|coming|get|getting|find|finding|climb"
+    r"|climbing|take|leave|leaving|exit|exiting|enter|entering|return|approach|explore|wander|position|make it|run)"
+)
+_POLITE = (
+    r"(?:(?:can|could|would|will) you(?: mind)?|(?:are you able|is it possible(?: for you)?|i (?:need|want) you"
+    r"|i?d like you|i would like you|you (?:need|have|might need|may need|might have|may have)) to"
+    r"|you (?:can|could|should|may)|if you (?:can|could),?|why dont you|lets|try(?: to| and)?"
+    r"|please|maybe|just|possibly|perhaps|now|keep)"
+)
+_ORDER = re.compile(rf"(?:{_POLITE} )*(?={_VERB}\b)")
+_NEGATED = re.compile(
+    rf"(?<!why )\b(?:dont|not|never|no need|neednt|shouldnt|mustnt|cant|without|avoid|stop|quit|no|refrain from)"
+    rf"(?: (?:you|to|ever|even|want|need|have|try|dare|please|for|more|bother|allowed|be)\b,?){{0,4}} {_VERB}\b"
+)
+_ABOUT_THE_LOCATOR = re.compile(
+    r"\b(i|we|im|it|they|that) (\w+ ){0,2}(cant|dont|not|doesnt)( \w+ to)? (find|get|go|move)\b"
+)
+_STAY = re.compile(
+    rf"(?:{_POLITE} )*(?:stay|remain|stop|freeze|wait (?:t?here|where)"
+    r"|(?:stand|hold|keep|sit) (?:still|t?here|right t?here))\b"
+)
+# The first that is found decides.
+_WALKS = tuple(
+    (ask, re.compile(pattern))
+    for ask, pattern in (
+        (Ask.GO_UP, r"\bupstairs\b|^\w+ (back |the \w+ )?up\b(?! to (?!the (\w+ )?(floor|level)))|^climb\b(?! down)"),
+        (Ask.GO_UP, r"\b(upper|top|second|2nd|third|3rd) (floor|level|story)"),
+        (
+            Ask.GO_DOWN,
+            r"\bdownstairs\b|^\w+ (back |the \w+ )?down\b(?! (the|that) (hall|corridor))|\blower (floor|level)",
+        ),
+        (
+            Ask.GO_BACK,
+            r"^(\w+ back|return)\b(?! (in|out))(?! to (the|that) (?!start|first|last|prev|orig|room|spot|place))",
+        ),
+        (Ask.GO_BACK, r"\bwhere you (were|started|began|came from)\b"),
+        (
+            Ask.GO_INSIDE,
+            r"\b(inside|indoors)\b(?! (of )?(the|a|that) (?!house|building))|\bin(to)? the (house|building)",
+        ),
+        (Ask.GO_OUTSIDE, r"\b(outside|outdoors)\b(?! (of )?(the|this|that) (?!house|building))"),
+        (Ask.LEAVE, r"^(leav|exit)|^\w+ (back )?(out|outside)\b|\b(another|next|different|other|new|nearest|a) room\b"),
+    )
+)
+_REFERS = re.compile(r"\b(it|them|that|there|one|those|closer)\b")
+
+
+def order_in(text: str) -> Request | None:
+    if _STAY.match(text) or (_NEGATED.search(text) and not _ABOUT_THE_LOCATOR.search(text) and _forbids(text)):
+        return Request(Ask.STAY)
+    polite = _ORDER.match(text)
+    if not polite:
+        return None
+    text = text[polite.end() :]
+    if re.match(
+        r"get it|take (a look|your time|a guess)|find (out|you)|going to\b|position( in|$)|go (on|ahead)$", text
+    ):
+        return None
+    named = named_in(text.partition(" ")[2])
+    ask = next((ask for ask, pattern in _WALKS if pattern.search(text)), None)
+    if ask is Ask.GO_BACK:
+        return Request(ask, detail="start" if re.search(r"\b(start|beg[ai]n|first|original)", text) else None)
+    if ask is Ask.LEAVE and (goals := tuple(found for found in named if found.link in ("to", "into", "onto"))):
+        return Request(Ask.GO_TO, goals)
+    if ask:
+        return Request(ask)
+    if re.search(r"\baway from\b", text):
+        return Request(Ask.LEAVE if not named or named[0].is_room else Ask.STEP)
+    if re.search(r"\b(some|any)(thing|where|place)\b|\b(distinct|unique|landmark|recogni|identif|furniture)", text):
+        return Request(Ask.EXPLORE)
+    relation = relation_in(text)
+    if named or relation:
+        return Request(Ask.GO_TO, named, relation, " or " in text)
+    if direction := direction_in(text):
+        return Request(Ask.STEP, detail=direction)
+    return Request(Ask.GO_TO if _REFERS.search(text) else Ask.EXPLORE)
+
+
+def _forbids(text: str) -> bool:
+    """A question such as "do the stairs not go up" forbids nothing, but "could you not move" does."""
+    return not re.match(r"(is|are|do(?! not)|does|did|what|where|which|how)\b", text)
