@@ -11,7 +11,7 @@ from led_agents import load_locator
 from led_agents.checkpoint import Checkpoint
 from led_agents.features.regions import geometry
 from led_env import InputError
-from led_env.data.splits import Houses, open_source
+from led_env import load_houses
 from led_tasks.training.objectives.captions import Shards
 from led_tasks.training.objectives.paths import _facing
 from samples import encoded, region_row, write_tsv
@@ -72,7 +72,7 @@ def test_the_whole_chain(led, data, stage_1, shards, tmp_path):
     random, store = np.random.default_rng(0), tmp_path / "regions"
     rows = [
         region_row(house.id, viewpoint, random, count=1 + node % 3).values()
-        for house in Houses.select(open_source(data), None)
+        for house in load_houses(data)
         for node, viewpoint in enumerate(house.viewpoint_ids)
     ]
     led("data", "import", "features", write_tsv(tmp_path / "regions.tsv", rows), "--out", store)

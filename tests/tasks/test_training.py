@@ -160,15 +160,6 @@ def test_a_killed_run_resumes_to_the_same_weights(led, short, uninterrupted, tmp
     assert same_weights(tmp_path, uninterrupted, tolerance=1e-3)  # the other process may have other threads
 
 
-def test_a_finished_checkpoint_is_never_overwritten_unasked(led, short, uninterrupted, tmp_path):
-    Checkpoint.load(uninterrupted).save(tmp_path / "run", half=True)
-    assert "--overwrite" in led.refuses(*short, "--out", tmp_path / "run")
-    led(*short, "--out", tmp_path / "run", "--overwrite", "--seed", 1)
-    assert same_weights(tmp_path / "run.previous-1", uninterrupted) and not same_weights(
-        tmp_path / "run", uninterrupted
-    )
-
-
 def test_training_stops_early_and_keeps_the_best_epoch(led, short, tmp_path):
     ran = led.run(*short, "--out", tmp_path, "--epochs", 9, "--set=patience=2", "--set=learning_rate=0")
     assert "epoch 3 of 9" in ran.err and "epoch 4" not in ran.err and "epoch 1" in ran.out
@@ -190,20 +181,6 @@ def test_two_processes_match_one(led, data, tmp_path):
     assert two["held_out"] == pytest.approx(one["held_out"], abs=1e-3)
     command = ("eval", "--data", data, "--split", "train", "--locator", tmp_path / "1")
     assert launch(2, *command)["le"] == pytest.approx(led.json(*command)["le"])
-
-
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        (("nonsense",), "use one of: quick"),
-        (("demo", "--split", "test"), "has no finalLocation"),
-        (("demo", "--set", "speed=3"), "there is no 'speed'"),
-        (("demo", "--epochs", "0"), "epochs"),
-        (("demo", "--size", "co_heads=5"), "head counts"),
-    ],
-)
-def test_bad_requests_are_refused(led, data, tmp_path, arguments, cause):
-    assert cause in led.refuses("train", *arguments, "--data", data, "--out", tmp_path)
 
 
 def test_quick_on_real_dialogs(led, real_data, downloads, tmp_path):

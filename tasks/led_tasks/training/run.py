@@ -191,9 +191,8 @@ class _Run:
         return tuple(sorted(own | (taught or frozenset())))
 
     def _is_generated(self) -> bool:
-        job = self.job
-        data = self.context.recipe.data if job.data is None else job.data
-        own = isinstance(data, str) and data in _GENERATED and not job.features
+        data = self.context.data
+        own = isinstance(data, str) and data in _GENERATED and not self.job.features
         simulated = all(episode.simulated for episode in self.context.corpus.split.episodes)
         return own and simulated and all(step.generated for step in (self.teacher.lineage if self.teacher else ()))
 

@@ -18,7 +18,8 @@ from led_agents.networks import Network, network_class
 from led_agents.networks.base import Start
 from led_agents.pretrained import MINILM, fingerprint
 from led_agents.tokens import DialogTokenizer, Tokens
-from led_env import InputError, load_split
+from led_env import InputError, Split, load_split
+from led_env.data.sources import Data
 from led_tasks.console import note
 from led_tasks.training.arguments import check_against_network, refuse_arguments
 from led_tasks.training.corpus import Corpus
@@ -41,11 +42,15 @@ class RunContext:
     settings: Settings
     device: torch.device
 
+    @property
+    def data(self) -> Data:
+        """The job's data, or else the recipe's. A `Split` brings its own houses."""
+        return self.recipe.data if self.job.data is None and not isinstance(self.job.split, Split) else self.job.data
+
     @cached_property
     def corpus(self) -> Corpus:
-        job = self.job
-        data, split = self.recipe.data if job.data is None else job.data, "train" if job.split is None else job.split
-        return Corpus(load_split(data, split, job.houses), self.settings.held_out)
+        split = "train" if self.job.split is None else self.job.split
+        return Corpus(load_split(self.data, split, self.job.houses), self.settings.held_out)
 
     @cached_property
     def shards(self) -> Shards:

@@ -34,6 +34,7 @@ def trained_teacher(context: RunContext, train: Callable[[Job], object]) -> Lear
     """The recipe's own teacher, trained on the same episodes unless an earlier attempt at this run did so."""
     job, recipe, folder = context.job, context.recipe, context.job.out / TEACHER
     shared = {name: getattr(context.settings, name) for name in _SHARED_SETTINGS}
+    shared["refit_epochs"] = 0  # or the teacher would pass on what it learned in the held-out houses
     if not is_checkpoint(folder):
         note(f"training the {recipe.teacher} recipe as a teacher; to train without one, use --set distil=0")
         split = context.corpus.split
