@@ -1,1 +1,1 @@
-"""An episode round by round: in the terminal, as pictures, and as a web page."""
+"""Episodes round by round: in the terminal, as pictures, as a web page, and in a report."""

@@ -1,0 +1,1 @@
+"""`led serve`: locate, and play either role of the live game, in a browser."""

@@ -1,0 +1,32 @@
+// The dialog, as a list of messages.
+
+import { fill, html } from "led/common/dom.js";
+import { highlight } from "led/common/highlight.js";
+
+export const SPEAKERS = ["Locator", "Observer"];
+
+export class Dialog {
+  element = html("ol", { class: "dialog", "aria-label": "Dialog", tabindex: 0 });
+
+  /** `user` is the speaker whom the user plays, if any. New messages are then read out by screen readers. */
+  constructor(user = null) {
+    this.user = user;
+    if (user) this.element.setAttribute("aria-live", "polite");
+  }
+
+  /** Messages after the first `heard` are faded. `words` are the `kinds` of `highlight`. */
+  show(messages, { heard = messages.length, words = new Map() } = {}) {
+    const items = messages.map((message, turn) => {
+      const speaker = SPEAKERS[turn % 2];
+      return html(
+        "li",
+        { class: `${speaker.toLowerCase()} ${turn < heard ? "heard" : "unheard"}` },
+        html("span", { class: "speaker" }, speaker === this.user ? "You" : speaker),
+        html("p", { dir: "auto" }, turn < heard ? highlight(message, words) : message),
+      );
+    });
+    fill(this.element, items);
+    const last = items[heard - 1];
+    this.element.scrollTop = last ? last.offsetTop + last.offsetHeight + 12 - this.element.clientHeight : 0;
+  }
+}
