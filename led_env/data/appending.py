@@ -92,6 +92,7 @@ class EpisodeWriter:
                     file.write(b" " * missing)
             except OSError as error:
                 file.truncate(size)
+                self._end = 0  # so that the ids are read again, without these
                 raise OSError(error.errno, error.strerror, str(self.path)) from None
             room = file.tell() - self._end
             file.seek(self._end)

@@ -21,7 +21,6 @@ from led_env.ids import Id, id_text
 
 SPLITS = ("train", "valSeen", "valUnseen", "test")
 DEFAULT_SPLIT = "valUnseen"
-HOUSES_KEPT = 128
 
 
 class InHouse(Protocol):

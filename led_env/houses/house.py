@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from led_env.errors import InputError
 from led_env.houses.cache import per_house
-from led_env.houses.floors import infer_floors, stairs
+from led_env.houses.floors import LEVEL_M, infer_floors, rises
 from led_env.houses.geodesics import geodesics, outward
 from led_env.houses.graphs import read_positions, read_scenery
 from led_env.houses.scenery import Captions, FloorPlans, Objects, Rooms, Scenery
@@ -26,6 +27,7 @@ Array = TypeVar("Array", bound=np.ndarray)
 
 # The rotation of a panorama whose pose gives none: upright, with its front looking along +y.
 UPRIGHT = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+_TALLEST_TRIPOD_M = 2.0
 
 
 class House:
@@ -43,7 +45,7 @@ class House:
         scenery: where captions, objects, rooms and floor plans are found on first use.
         rotations: from each panorama's camera axes to the house's, (viewpoints, 3, 3). A singular
             matrix, such as all zeros, stands for an upright panorama.
-        heights: of the camera above the ground. NaN stands for the median of the others.
+        heights: of the camera above the ground. The median replaces NaN, and any that is far too tall for a tripod.
     """
 
     def __init__(
@@ -202,10 +204,17 @@ class House:
         """The height of the ground under each node: z minus the camera's height, or z where that is unknown."""
         return _read_only(self.positions[:, 2] - (0.0 if self.heights is None else self.heights))
 
+    def rise(self, start: ArrayLike, end: ArrayLike) -> NDArray[np.float64]:
+        """Metres that one climbs from node `start` to node `end`, negative downward. Either may be an array of nodes.
+
+        It is the change in `ground`, unless the camera shows that change to be an error of measurement.
+        """
+        return rises(self.ground, self.positions[:, 2], start, end)
+
     @cached_property
     def stairs(self) -> NDArray[np.bool_]:
-        """For each of `edges`, whether the ground rises or falls along it."""
-        return _read_only(stairs(self.ground, self.edges))
+        """For each of `edges`, whether it climbs or descends."""
+        return _read_only(np.abs(self.rise(*self.edges.T)) > LEVEL_M)
 
     @cached_property
     def floors(self) -> NDArray[np.int64]:
@@ -247,8 +256,10 @@ def _filled(heights: NDArray[np.float64]) -> NDArray[np.float64] | None:
     unknown = np.isnan(heights)
     if unknown.all():
         return None
-    if unknown.any():
-        heights[unknown] = np.median(heights[~unknown])
+    typical = statistics.median(heights[~unknown].tolist())
+    # A few of Matterport's heights are up to 8 m, which would put their nodes on a lower floor.
+    unknown |= np.isfinite(heights) & (heights > max(_TALLEST_TRIPOD_M, typical + 0.5))
+    heights[unknown] = typical
     return _read_only(heights)
 
 

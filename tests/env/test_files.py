@@ -1,18 +1,19 @@
 """Episode, prediction and graph files: as people save them, broken, and written."""
 
-import errno
+import gzip
 import json
+import math
 from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from led_env import Episode, InputError, load_split, read_episodes, write_episodes
+from led_env import Episode, House, InputError, load_houses, load_split, read_episodes, write_episodes
 from led_env.data.folder import Folder
-from led_env.files import atomic
+from led_env.data.routes import read_routes
 from led_tasks.evaluation.predictions import score_predictions
-from samples import edit_json
+from samples import ROOT, edit_json
 
 SPLIT = "way_splits/valUnseen_data.json"
 
@@ -142,14 +143,62 @@ def test_any_dialog_survives_a_file(tmp_path_factory, messages):
     assert read_episodes(path) == [episode]
 
 
-@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
-def test_a_failed_write_leaves_the_earlier_file(tmp_path, failure):
-    path = tmp_path / "results.json"
-    path.write_text("earlier")
-    with pytest.raises(type(failure)), atomic(path) as scratch:
-        scratch.write_text("half")
-        raise failure
-    assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
+def test_who_played_is_stored_and_kept_in_each_round(tmp_path):
+    played = {"observer": "scripted", "observer_version": 2, "human": "locator"}
+    episode = Episode("1", "h", ("q", "a", "q", "a"), "b", (("a",), ("a", "b")), **played)
+    write_episodes(tmp_path / "games.json", [episode])
+    assert read_episodes(tmp_path / "games.json") == [episode]
+    assert episode.after(1) == Episode("1", "h", ("q", "a"), "a", (("a",),), **played)
+    assert read_episodes(ROOT / "tests/formats/episodes-1.json")[0].observer is None
+
+
+def test_a_gzipped_file_is_read(data, tmp_path):
+    path = tmp_path / "episodes.json.gz"
+    path.write_bytes(gzip.compress((data / SPLIT).read_bytes()))
+    assert read_episodes(path) == read_episodes(data / SPLIT)
+
+
+def test_a_gzipped_file_is_held_to_the_size_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("led_env.files.MAX_JSON_BYTES", 1000)
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b" " * 2000))
+    with pytest.raises(InputError, match="limit"):
+        read_episodes(tmp_path / "a.gz")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b'[{"episodeId": "1', "cut off"),
+        (b'[{"episodeId": 1},]', "not valid JSON"),
+        (b'{"episodeId": 1}\n{"episodeId": 2}\n', "JSON Lines"),
+        (b'["caf\xe9"]', "save it as JSON in UTF-8"),
+        (b"PK\x03\x04...", "zip archive"),
+        (gzip.compress(b"[]")[:-5], "damaged gzip"),
+        (b'{"1": {"viewpoint": "a"}}', "not an episode file"),
+        (b'[{"scanName": "h", "dialogArray": ["q"]}]', "episodeId is missing"),
+    ],
+)
+def test_the_wrong_file_is_refused_with_its_true_cause(tmp_path, content, cause):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        read_episodes(tmp_path / "file")
+
+
+def test_a_captions_row_is_found_after_a_space_or_in_capitals(own_data):
+    views = [" down: a rug\r\nTop : sky"]
+    edit_json(own_data / "observations_list/h8.json", lambda found: dict.fromkeys(found, views))
+    captions = Folder(own_data).house("h8").captions[0]
+    assert captions == [("a rug", 0, math.radians(-30)), ("sky", 0, math.radians(30))]
+
+
+def test_routes_take_numbers_for_ids_and_are_checked_against_their_houses(tmp_path):
+    houses, path = load_houses(House(5, [1, 2], [(0, 0, 0), (1, 0, 0)], [(0, 1)])), tmp_path / "routes.json"
+    records = [{"scan": scan, "path": [1, 2.0], "instructions": ["Go.", "Walk."]} for scan in (5, "elsewhere")]
+    path.write_text(json.dumps(records))
+    assert read_routes(path, houses) == [("5", ["1", "2"], 0, "Go."), ("5", ["1", "2"], 0, "Walk.")]
+    with pytest.raises(InputError, match="record 1: viewpoint '3'"):
+        read_routes(edit_json(path, lambda records: records[0]["path"].append(3)), houses)
 
 
 def test_the_data_folder_is_only_read(led, own_data):

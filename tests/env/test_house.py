@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from led_env import House, InputError, load_split
+from led_env import Episode, House, InputError, load_houses, load_split
 from led_env.builtin import generate_house
-from led_env.data.splits import Houses, open_source
 from led_env.houses.floors import infer_floors
 from samples import edit_json, line_house
 
@@ -66,6 +65,105 @@ def test_a_split_level_shares_its_floor():
     assert floors[:6].tolist() == [0] * 6 and floors[7:].tolist() == [1] * 3
 
 
+def test_a_low_tripod_is_not_a_staircase(own_data):
+    def lower(graph):
+        for number, viewpoint in enumerate(graph):
+            viewpoint["pose"][11] = viewpoint["height"] = 0.9 if number == 2 else 1.5
+        del graph[4]["height"]
+
+    edit_json(own_data / "connectivity/h8_connectivity.json", lower)
+    house = pickle.loads(pickle.dumps(load_houses(own_data)["h8"]))
+    assert sorted(set(house.positions[:, 2])) == [0.9, 1.5] and not house.ground.any() and not house.stairs.any()
+
+
+@pytest.mark.parametrize(
+    ("z", "height", "rise"),
+    [(1.7, 1.2, 0.5), (0.9, 1.5, -0.6), (1.5, 0.9, 0), (1.52, 4.5, 0)],
+    ids=["a step up with a lower tripod", "a step down", "a height that is too low", "a height that is far too tall"],
+)
+def test_a_rise_is_the_grounds_if_the_camera_follows_it(z, height, rise):
+    house = House("h", "abc", [(0, 0, 1.5), (1, 0, 1.5), (2, 0, z)], [(0, 1), (1, 2)], heights=[1.5, 1.5, height])
+    assert house.rise(1, 2) == pytest.approx(rise, abs=0.03) and house.rise(2, 1) == -house.rise(1, 2)
+    assert house.stairs.tolist() == [False, bool(rise)] and house.ground.min() > -1
+
+
+def test_without_heights_the_ground_is_z():
+    house = House("h", "abc", [(0, 0, 1), (1, 0, 1), (2, 0, 2)], [(0, 1), (1, 2)])
+    assert house.ground.tolist() == [1, 1, 2] and house.stairs.tolist() == [False, True]
+
+
+def test_a_rotation_of_zeros_is_upright():
+    turned = np.eye(3)[[1, 2, 0]]
+    house = House("h", "ab", np.eye(3)[:2], [(0, 1)], rotations=[np.zeros((3, 3)), turned])
+    assert house.rotations.tolist() == [[[1, 0, 0], [0, 0, 1], [0, -1, 0]], turned.tolist()]
+
+
+def test_arrays_that_do_not_fit_the_viewpoints_are_refused():
+    with pytest.raises(InputError, match=r"positions must have shape \(3, 3\)"):
+        House("h", "abc", [(0, 0), (1, 0), (2, 0)], [(0, 1)])
+    with pytest.raises(InputError, match="indices from 0 to 2"):
+        House("h", "abc", np.eye(3), [(0, -1)])
+
+
+def test_splits_and_houses_are_collections(data):
+    split = load_split(data)
+    assert len(split) == 16 and list(split) == split.episodes and split[0] is split["2000"] and split[-1].id == "2015"
+    assert split[0] in split and 2000 in split and "1" not in split
+    assert (len(split[:3]), split[:3].houses.ids, split[:3].name) == (3, ("h7",), "part of valUnseen")
+    assert split.houses["h8"] is split.houses[1] is split.houses[np.int64(-1)]
+    assert "h8" in split.houses and split.houses[0] in split.houses and "h0" not in split.houses
+    with pytest.raises(InputError, match="no house 'h0'"):
+        split.houses["h0"]
+
+
+def test_keywords_apply_to_a_loaded_split_too(data, own_data):
+    split = load_split(data)
+    assert load_split(split=split) is split and load_split(split=split, houses="h8").houses.ids == ("h8",)
+    assert load_split(own_data, split).data == str(own_data)
+    assert len(load_split(load_houses(data, "h8"))) == 8
+
+
+@pytest.mark.parametrize("number", [int, float, np.int64, np.float64, str])
+def test_ids_may_be_numbers_everywhere(number):
+    house = House(number(5), [number(1), number(2)], np.eye(3)[:2], [(0, 1)])
+    episode = Episode(number(9), number(5), ["q", "a"], number(2), [[number(1), number(2)]])
+    assert episode == Episode("9", "5", ("q", "a"), "2", (("1", "2"),))
+    split = load_split(house, [episode], houses=number(5))
+    assert split.house_of(episode) is split.houses.by_id(number(5)) is house and split.number(number(9)) == 0
+    assert house.node(number(2)) == 1 and number(2) in house
+
+
+@pytest.mark.parametrize(
+    ("load", "cause"),
+    [
+        (lambda: load_houses([line_house(), line_house((1, 1))]), "two of the given houses have the id 'line'"),
+        (lambda: load_houses(nx.path_graph(2)), "not Graph; House.from_networkx"),
+        (lambda: load_houses(line_house(), []), "empty"),
+        (lambda: Episode("1", "line", "by the fridge"), "one string"),
+        (lambda: Episode("1", "line", ("q", "a"), "b", ("a", "b")), "one list of viewpoints for each round"),
+        (lambda: load_split(line_house(), [Episode("1", "line", ("q", "a"), "b", [["a"], ["b"]])]), "walk .* has 2"),
+        (lambda: load_split(line_house(), [Episode("1", "line", ("q", None))]), "must be text"),
+        (lambda: load_split(line_house(), [Episode("1", "line", ("q", "a"), target="end")]), "target must be"),
+        (lambda: load_split(line_house(), [{"episodeId": 1}]), "not dict"),
+    ],
+)
+def test_python_input_that_would_be_misread_is_refused(load, cause):
+    with pytest.raises(InputError, match=cause):
+        load()
+
+
+def test_the_real_stairs_are_where_the_rooms_are_labelled_stairs(real_data):
+    houses = [house for house in load_houses(real_data) if house.rooms]
+    labelled = np.concatenate([(np.array(house.rooms) == "stairs")[house.edges].any(axis=1) for house in houses])
+
+    def precision(climbing):
+        return labelled[np.concatenate([climbing(house) for house in houses])].mean()
+
+    by_camera = precision(lambda house: np.ptp(house.positions[house.edges, 2], axis=1) > 0.35)
+    by_ground_alone = precision(lambda house: np.ptp(house.ground[house.edges], axis=1) > 0.35)
+    assert precision(lambda house: house.stairs) > max(by_camera, by_ground_alone) + 0.05
+
+
 def test_a_folder_gives_back_the_house_that_was_written(data):
     read, made = load_split(data).houses[0], generate_house("h7", 64)
     assert np.allclose(read.distances, made.distances) and read.rooms == made.rooms
@@ -87,6 +185,8 @@ def _cut_in_two(graph):
         (lambda graph: graph[2].update(image_id=graph[1]["image_id"]), "listed twice"),
         (lambda graph: graph[2].update(unobstructed=[True]), "flags"),
         (lambda graph: graph[2].update(pose=[1, 2]), r"\$\[2\].pose"),
+        (lambda graph: graph[2].update(height=1e999), "height of"),
+        (lambda graph: graph[2].update(neighbours=[8]), "indices from 0 to 7"),
         (_cut_in_two, "in pieces"),
     ],
 )
@@ -104,7 +204,7 @@ def test_a_graph_needs_positions_and_has_a_limit():
 
 
 def test_the_real_graphs_are_the_papers(real_data):
-    sizes = [len(house) for house in Houses.select(open_source(real_data), None)]
+    sizes = [len(house) for house in load_houses(real_data)]
     assert (len(sizes), sum(sizes), max(sizes), round(np.mean(sizes), 2)) == (90, 10_559, 345, 117.32)
 
 

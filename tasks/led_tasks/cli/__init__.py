@@ -1,5 +1,7 @@
 """The `led` command. Commands import what they need when they run, so that `led --help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 import sysconfig
@@ -36,6 +38,10 @@ guard(led)
 
 
 def main() -> None:
+    # Importing torch makes a million objects that live to the end. Searching them for garbage,
+    # again and again and then at exit, would slow every short command.
+    gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:

@@ -1,0 +1,102 @@
+"""What every command shares: safe outputs, unused options, and errors."""
+
+import os
+import shutil
+from pathlib import Path
+from urllib.error import HTTPError
+
+import click
+import pytest
+
+import led_env
+from led_agents.loading import DEMO
+from led_tasks import cli
+from led_tasks.cli import options
+
+
+def everything(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def home(own_data, tmp_path, monkeypatch):
+    """A working folder with one input of each kind, and links to them."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    own_data.rename("data")
+    shutil.copy("data/way_splits/valSeen_data.json", "mine.json")
+    shutil.copytree(DEMO, "checkpoint")
+    Path("agent.py").write_text("from led_agents.locators.untrained import CenterLocator as Mine\n")
+    Path("soft.json").symlink_to("mine.json")
+    Path("hard.json").hardlink_to("data/way_splits/valUnseen_data.json")
+    Path("alias").symlink_to("data")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("eval --locator center --split mine.json --predictions ./mine.json", "--split"),
+        ("eval --locator center --split=~/mine.json --results soft.json", "--split"),
+        ("eval --locator center --predictions data/way_splits/valUnseen_data.json", "--data"),
+        ("eval --locator center --predictions hard.json", "--data"),
+        ("eval --locator center --report alias/connectivity/h8_connectivity.json", "--data"),
+        ("eval --locator checkpoint --results checkpoint/config.json", "--locator"),
+        ("eval --locator agent:Mine --results agent.py", "--locator"),
+        ("eval --locator center --predictions new.json --results alias/../new.json", "both name"),
+        ("live --locator center --split mine.json --record mine.json", "--split"),
+        ("replay --episode 2000 --out data/floorplans/floor_0/h7_0.png", "--data"),
+        ("train led-bert --init checkpoint --out checkpoint --overwrite", "--init"),
+    ],
+)
+def test_an_output_never_replaces_an_input_or_another_output(led, home, command, named):
+    before = everything(home)
+    assert named in led.refuses(*command.split(), "--data", "data") and everything(home) == before
+
+
+def test_earlier_results_may_be_written_again_even_beside_inputs(led, home):
+    for _ in range(2):
+        led("eval", "--data=~/data", "--locator", "center", "--results=~/data/r.jsonl", "--predictions", os.devnull)
+    assert len((home / "data/r.jsonl").read_text().splitlines()) == 16 and not Path("~").exists()
+
+
+def test_every_command_is_guarded():
+    def commands(group):
+        for command in group.commands.values():
+            yield from commands(command) if isinstance(command, click.Group) else [command]
+
+    assert {command.callback.__code__.co_name for command in commands(cli.led)} == {"guarded"}
+
+
+def test_an_option_without_effect_is_refused_only_if_it_was_typed(monkeypatch):
+    @click.command()
+    @options.data
+    @options.seed
+    def command(data, seed):
+        options.refuse_unused("--data", "--seed", when="here")
+
+    monkeypatch.setenv("LED_DATA", "somewhere")
+    command([], standalone_mode=False)
+    with pytest.raises(led_env.InputError, match=r"^--seed has no effect here"):
+        command(["--seed", "0"], standalone_mode=False)
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"),
+    [
+        (HTTPError("http://127.0.0.1/v1", 429, "Too Many Requests", None, None), "HTTP Error 429: Too Many Requests"),
+        (ConnectionRefusedError(111, "Connection refused"), "ConnectionRefusedError: [Errno 111] Connection refused"),
+        (TimeoutError(), "error: TimeoutError ("),
+    ],
+)
+def test_an_error_in_a_users_locator_is_shown_with_its_place(led, monkeypatch, error, shown):
+    def fail(*_, **__):
+        raise error
+
+    monkeypatch.setattr("led_agents.locators.untrained.CenterLocator.__init__", fail)
+    line = led.run("eval", "--locator", "center", "--split", "valSeen", "--houses", "builtin-00").err
+    assert shown in line and __file__ in line
+
+
+def test_the_version(led):
+    assert led("--version") == f"led-env {led_env.__version__}\n"
