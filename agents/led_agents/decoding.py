@@ -1,11 +1,14 @@
 """From probabilities to one node."""
 
+from typing import Annotated
+
 import msgspec
 import numpy as np
 
 from led_env import House
 
 NEAR_M = 5.0
+Weight = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
 
 class Decoding(msgspec.Struct, frozen=True):
@@ -14,9 +17,9 @@ class Decoding(msgspec.Struct, frozen=True):
     A guess gains `exact` if it is right and `near` if within 5 m, and loses `per_metre` of error.
     """
 
-    exact: float = 1.0
-    near: float = 0.0
-    per_metre: float = 0.0
+    exact: Weight = 1.0
+    near: Weight = 0.0
+    per_metre: Weight = 0.0
 
     def gains(self, probabilities: np.ndarray, house: House) -> np.ndarray:
         gains = self.exact * probabilities
@@ -33,6 +36,6 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def among(probabilities: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """The probabilities, given that the answer is an `allowed` node; even, if they rule all of those out."""
+    """The probabilities, given that the answer is an `allowed` node. If they rule all of those out, uniform ones."""
     kept = (probabilities + 1e-300) * allowed
     return kept / kept.sum(axis=-1, keepdims=True)

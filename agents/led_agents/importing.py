@@ -3,6 +3,7 @@
 import importlib
 import sys
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 from led_agents.chat import ChatObserver, OpenAIChat
@@ -32,6 +33,17 @@ def make_object(path: str) -> Any:
     """The named object; a class or a function is called, with no arguments."""
     found = import_object(path)
     return found() if isinstance(found, type) or (callable(found) and not is_locator(found)) else found
+
+
+def source_files(path: str) -> list[Path]:
+    """The files of the named object's module, and of the loaded modules in the same folder."""
+    import_object(path)
+    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+    own = files[path.partition(":")[0]]
+    folder = own and Path(own).parent
+    return sorted(
+        {Path(file) for file in files.values() if file and Path(file).parent == folder and Path(file).is_file()}
+    )
 
 
 def load_observer(name: str) -> Any:

@@ -73,7 +73,7 @@ def test_check_locator_says_what_is_wrong(data, methods, cause):
 @pytest.mark.parametrize(
     ("methods", "cause"),
     [
-        ({}, "is no Observer"),
+        ({}, "is not an Observer"),
         ({"act": lambda dialog, view: 99}, "an exit from 0"),
         ({"act": lambda dialog, view: None}, "returned None"),
         ({"act": lambda dialog, view: 0}, "return a string"),

@@ -5,9 +5,8 @@ import pytest
 
 from led_agents import load_locator
 from led_env import load_split
-from led_tasks.evaluation.metrics import METRICS, Result, calibration_error, paired_bootstrap, summarize
+from led_tasks.evaluation.metrics import METRICS, Result, calibration_error, paired_bootstrap, per_episode, summarize
 from led_tasks.evaluation.playing import evaluate
-from led_tasks.evaluation.tables import render
 
 
 def results(errors):
@@ -25,11 +24,10 @@ def test_metrics_by_hand():
 
 def test_the_bootstrap_is_paired():
     errors = np.random.default_rng(0).exponential(10, 200)
-    assert paired_bootstrap(results(errors), results(errors + 1))["le"] == pytest.approx(
-        {"difference": 1, "low": 1, "high": 1}
-    )
-    unrelated = paired_bootstrap(results(errors), results(errors[::-1]))["le"]
-    assert unrelated["low"] < -1 and unrelated["high"] > 1
+    first, shifted, unrelated = (per_episode(results(found)) for found in (errors, errors + 1, errors[::-1]))
+    assert paired_bootstrap(first, shifted)["le"] == pytest.approx((1, 1, 1))
+    _, low, high = paired_bootstrap(first, unrelated)["le"]
+    assert low < -1 and high > 1
 
 
 @pytest.mark.parametrize(
@@ -77,12 +75,6 @@ def test_table_1(led, data):
     assert r"valUnseen Acc@5m, \% \\" in led(*command, "--format", "latex")
 
 
-def test_names_stay_text_in_tables():
-    rows = [["a"], ["x_1|\\y\x1b"]]
-    assert render(rows, "markdown").endswith(r"| x\_1\|\\y\\x1b |")
-    assert r"x\_1|\textbackslash{}y\textbackslash{}x1b" in render(rows, "latex")
-
-
 def test_a_known_floor_is_labelled_and_kept_to(led, data, tmp_path):
     figures = led.json(
         "eval", "--data", data, "--locator", "random", "--known-floor", "--predictions", tmp_path / "p.json"
@@ -108,7 +100,7 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_work(led, tmp_pa
     (tmp_path / "file").touch()
     command = ("eval", "--locator", "never-loaded", "--results")
     assert "is a folder" in led.refuses(*command, tmp_path)
-    assert "no folder that you may write in" in led.refuses(*command, tmp_path / "file/results.jsonl")
+    assert "not a folder that you can write in" in led.refuses(*command, tmp_path / "file/results.jsonl")
 
 
 def test_rounds_and_stopping(led, data, tmp_path):
@@ -134,6 +126,7 @@ def test_a_shortlist_is_named_and_kept_to(led, data):
 def test_a_long_dialog_keeps_its_end_and_is_counted(led, data, tmp_path):
     records = json.loads((data / "way_splits/valUnseen_data.json").read_text())[:2]
     for record, filler in zip(records, ("blue bed ", "red stove "), strict=True):
+        del record["detailedNavPath"]
         record["dialogArray"] = [
             "Where?",
             filler * 300,

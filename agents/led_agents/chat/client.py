@@ -116,14 +116,14 @@ class OpenAIChat(ChatModel):
         self._lock = threading.Lock()
 
     @classmethod
-    def from_url(cls, url: str) -> Self:
+    def from_url(cls, url: str, **defaults: Any) -> Self:
         """From `openai://MODEL`, or `openai://MODEL?max_tokens=200&retries=3` with any of the keywords."""
         model, _, query = url.removeprefix(SCHEME).partition("?")
         keywords: dict[str, Any] = dict(parse_qsl(query, keep_blank_values=True))
         for name, text in keywords.items():
             with suppress(ValueError):  # what is not JSON stays text
                 keywords[name] = json.loads(text)
-        return cls(model, **keywords)
+        return cls(model, **defaults | keywords)
 
     def __reduce__(self) -> tuple[Any, ...]:
         keywords = msgspec.structs.asdict(self._options) | {"temperature": None} | self.settings

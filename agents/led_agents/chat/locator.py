@@ -60,7 +60,7 @@ class ChatLocator(ChatPlayer, BaseLocator):
         if size < 1:
             raise InputError(f"a shortlist needs at least one node, not {size}")
         self._first, self._size = as_scorer(first, "a shortlist"), size
-        self.training_houses = self._first.training_houses
+        self.add_training_of(self._first)
         source = f" from {self._first.description}" if self._first.description else ""
         self.description += f"; chooses from a shortlist of {size}{source}"
         return self

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from led_agents.lineage import LineageStep
 from led_env import Dialog, House, InputError
 
 Observation = dict[str, Any]
@@ -76,6 +77,7 @@ class BaseLocator:
         description: A line of text for reports.
         counts: How often each event has happened so far.
         training_houses: The ids of the houses that the Locator was trained in, or None if they are not known.
+        lineage: The training runs that made it, if it is built on checkpoints.
         costly: Whether each call takes money or much time, so that no call may be made unasked.
         plays_in_batches: Whether `act_batch` may play several episodes at once. A Locator that
             remembers the current episode cannot.
@@ -86,6 +88,7 @@ class BaseLocator:
     description: str = ""
     counts: Mapping[str, int] = MappingProxyType({})
     training_houses: frozenset[str] | None = None
+    lineage: Sequence[LineageStep] = ()
     costly: bool = False
     plays_in_batches: bool = False
     batch_size: int = 1
@@ -123,6 +126,13 @@ class BaseLocator:
     def shortlisted_by(self, first: Any, size: int = 16) -> "BaseLocator":
         """Return this Locator, which now chooses among the `size` nodes that the scorer `first` finds likeliest."""
         raise InputError("only a checkpoint or a language model can take a shortlist; leave out --shortlist")
+
+    def add_training_of(self, other: "BaseLocator") -> None:
+        """Record that this Locator now relies on `other`, and so has seen all that `other` was trained on."""
+        self.lineage = [*self.lineage, *other.lineage]
+        known = [houses for houses in (self.training_houses, other.training_houses) if houses is not None]
+        seen = frozenset[str]().union(*known)
+        self.training_houses = seen if seen or len(known) == 2 else None
 
     def attribute(self, dialog: Dialog, house: House, nodes: Sequence[int]) -> list[Attribution] | None:
         """Return one `Attribution` per message, or None if the scores cannot be traced to tokens."""

@@ -1,84 +1,72 @@
 """`led eval` and `led score`."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from click import FloatRange, argument, command, option
+from click import FloatRange, IntRange, argument, command, option
 
 from led_tasks.cli import options
 
+workers = option("--workers", type=options.COUNT, default=1, help="Play this many episodes at once, for slow agents.")
+allow_seen_houses = option(
+    "--allow-seen-houses", is_flag=True, help="Accept, and label, a Locator trained in houses of valUnseen or test."
+)
+format = option("--format", default="text", help="text, markdown, latex, csv or json.")
+by = option("--by", multiple=True, help="Also by room, floor, house, rounds, length or moved. May be repeated.")
+
 
 @command("eval")
-@option("--locator", multiple=True, required=True, help=f"{options.LOCATOR_HELP} Repeat it to compare with the first.")
+@option(
+    "--locator",
+    "names",
+    multiple=True,
+    default=[options.DEFAULT_LOCATOR],
+    help=f"{options.LOCATOR_HELP} Repeat it to compare with the first.",
+)
 @options.data
 @option("--split", multiple=True, default=["valUnseen"], help=f"{options.SPLIT_HELP} May be repeated.")
 @options.houses
 @options.output("--predictions", "Write the guesses in the test server's format.")
-@options.output("--results", "Write a line of JSON for each episode.")
-@options.output("--report", "Write a web page, with every episode's replay.")
+@options.output("--results", "Write one line of JSON per episode. The same command resumes an interrupted run.")
+@options.output("--report", "Write a web page for studying every episode.")
 @options.output("--stopping-plot", "Plot error against rounds heard, for stopping rules.")
 @option("--per-round", is_flag=True, help="Also give the figures after each round.")
+@by
 @option("--early", is_flag=True, help="Let the Locator guess before the dialog ends.")
-@option("--stop-within", type=FloatRange(min=0), help="Guess early, once the expected error is so many metres.")
-@option("--known-floor", is_flag=True, help="The easier protocol: give the true floor.")
-@option("--shortlist", metavar="LOCATOR", help="Score only the nodes that this Locator finds likeliest.")
-@option("--shortlist-size", type=options.COUNT, default=16, help="How many of those.")
+@option("--stop-within", type=FloatRange(min=0), help="Guess once the expected error is at most this many metres.")
+@option("--known-floor", is_flag=True, help="Give the true floor, which makes the task easier.")
+@allow_seen_houses
+@option("--shortlist", metavar="LOCATOR", help="Choose only among the nodes that this Locator finds likeliest.")
+@option("--shortlist-size", type=options.COUNT, default=16, help="The number of nodes on the shortlist.")
+@option("--prompt", type=Path, metavar="FILE", help="A language model's prompt, with {places}, {dialog} and {rule}.")
+@option("--caption-budget", type=IntRange(min=0), help="The most characters of captions in a language model's prompt.")
+@workers
+@options.network
 @options.features
 @options.meshes
 @options.device
 @options.precision
 @option("--compile", is_flag=True, help="Use torch.compile and CUDA graphs: slow to start, then faster.")
 @options.seed
-@option("--format", default="text", help="text, markdown or latex.")
+@format
 @options.as_json
-def evaluate(
-    locator: tuple[str, ...],
-    data: str,
-    split: tuple[str, ...],
-    houses: list[str] | None,
-    early: bool,
-    stop_within: float | None,
-    known_floor: bool,
-    shortlist: str | None,
-    shortlist_size: int,
-    features: Path | None,
-    meshes: Path | None,
-    device: str | None,
-    precision: str,
-    compile: bool,
-    seed: int,
-    format: str,
-    as_json: bool,
-    **asked: Any,
-) -> None:
-    """Evaluate Locators by the paper's protocol."""
-    from led_agents import load_locator
-    from led_env import InputError, load_split
-    from led_env.errors import choose
-    from led_tasks.evaluation.comparison import Extras, compare, describe, rewired
-    from led_tasks.evaluation.tables import FORMATS
-    from led_tasks.processes import join
+def evaluate(by: tuple[str, ...], format: str, as_json: bool, **values: Any) -> None:
+    """Evaluate Locators by the paper's protocol.
 
-    choose("format", format, FORMATS)
-    splits = [load_split(data, name, houses) for name in dict.fromkeys(split)]
-    extras = Extras(**asked)
-    if len(locator) * len(splits) > 1 and (
-        extras.predictions or extras.results or extras.report or extras.stopping_plot
-    ):
-        raise InputError("--predictions, --results, --report and --stopping-plot take one Locator and one split")
-    join(device)
-    first = load_locator(shortlist, None, device, seed) if shortlist else None
-    locators = {
-        name: rewired(
-            load_locator(name, features, device, seed, precision=precision, compile=compile, meshes=meshes),
-            first,
-            shortlist_size,
-            stop_within,
-        )
-        for name in locator
-    }
-    figures = compare(locators, splits, early or stop_within is not None, known_floor, extras)
-    options.show(figures["rows"][0] if len(figures["rows"]) == 1 else figures, describe(figures, format), as_json)
+    In the name of any output file, {locator} and {split} stand for the names of each run.
+    """
+    from led_tasks.cli.evaluating import EvalJob
+    from led_tasks.evaluation.comparing import compare
+
+    format = check_layout(by, format, as_json)
+    if format == "csv":
+        options.refuse_unused("--per-round", when="with --format csv")
+    job = EvalJob(**values)
+    runs = job.run()
+    show(compare(runs, by), format, one_row=len(runs) == 1)
+    job.write_other_files(runs)
 
 
 @command()
@@ -92,14 +80,66 @@ def score(predictions: Path, data: str, split: str, houses: list[str] | None, as
 
     PREDICTIONS holds {episodeId: {"viewpoint": id}}.
     """
-    from led_env import load_split
+    from led_env import InputError, load_split
     from led_env.text import printable
     from led_tasks.evaluation.metrics import summarize
     from led_tasks.evaluation.predictions import score_predictions
+    from led_tasks.evaluation.results import read_results
     from led_tasks.evaluation.tables import metrics_table, render
 
-    loaded = load_split(data, split, houses)
-    figures = summarize(score_predictions(predictions, loaded))
+    if predictions.is_file() and read_results(predictions):
+        raise InputError(f"{predictions} holds results, not predictions; read it with `led compare`")
+    with naming_default_data(data):
+        loaded = load_split(data, split, houses)
+        figures = summarize(score_predictions(predictions, loaded))
     title = printable(f"{loaded.name} of {loaded.data}")
     table = render(metrics_table("Predictions", {predictions.name: figures}))
     options.show({"data": loaded.data, "split": loaded.name} | figures, f"{title}\n{table}", as_json)
+
+
+@contextmanager
+def naming_default_data(data: str) -> Iterator[None]:
+    """A file that does not fit the built-in houses was most likely made on other data."""
+    from led_env import InputError
+
+    try:
+        yield
+    except InputError as error:
+        if data == "builtin" and not options.given("--data") and "built-in" in str(error):
+            raise InputError(f"{error}. No --data was given, so the built-in houses were used") from None
+        raise
+
+
+def check_layout(by: Sequence[str], format: str, as_json: bool) -> str:
+    """The format to print in. A wrong one is refused before the work."""
+    from led_env.errors import choose
+    from led_tasks.evaluation.reporting import FORMATS
+    from led_tasks.evaluation.slices import SLICES
+
+    for kind in by:
+        choose("--by", kind, SLICES)
+    choose("format", format, dict.fromkeys([*FORMATS, "json"]))
+    if as_json and format != "json":
+        options.refuse_unused("--format", when="with --json")
+    return "json" if as_json else format
+
+
+def show(comparison: Any, format: str, one_row: bool = False) -> None:
+    from led_tasks.evaluation.reporting import as_json, describe
+
+    if format != "json":
+        options.show(None, describe(comparison, format), as_json=False)
+        return
+    content = as_json(comparison)
+    if one_row:
+        content = content["rows"][0] | {key: value for key, value in content.items() if key == "slices"}
+    options.show(content, "", as_json=True)
+
+
+def recheck(**paths: Any) -> None:
+    import click
+
+    from led_tasks.cli.paths import _check_outputs
+
+    context = click.get_current_context()
+    _check_outputs(context.command.params, context.params | paths)

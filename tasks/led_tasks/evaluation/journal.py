@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,12 +11,11 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from led_env import Episode, House, InputError
+from led_env import InputError
 from led_env.files import PathLike, check_version, parse
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
-SUFFIX = ".partial"
 MARK = "unfinished_run"
 
 
@@ -39,12 +38,16 @@ class Journal:
     """
 
     def __init__(self, results: PathLike, identity: Mapping[str, object]) -> None:
-        self.path = Path(f"{Path(results).expanduser()}{SUFFIX}")
+        self.path = self.path_for(results)
         self._identity = {name: digest(value) for name, value in identity.items()}
         self._parts: dict[str, Any] = {}
         self._lock, self._begun = threading.Lock(), False
         if self.path.exists():
             self._read()
+
+    @staticmethod
+    def path_for(results: PathLike) -> Path:
+        return Path(f"{Path(results).expanduser()}.partial")
 
     def once(self, key: str, shape: type[T], work: Callable[[], T]) -> tuple[T, bool]:
         """The part kept under `key`, or else `work()`, which is then kept. Also whether it was kept before."""
@@ -95,13 +98,3 @@ def _decode(kind: Any, value: Any) -> Any:
 
 def digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
-
-
-def data_digest(houses: Iterable[House], episodes: Iterable[Episode] = ()) -> str:
-    """It changes with any episode, and with any house's graph, floors, captions, objects or rooms."""
-    parts = [digest(list(episodes))]
-    for house in houses:
-        arrays = [array.tolist() for array in (house.positions, house.edges, house.floors)]
-        scenery = json.dumps([house.captions, house.objects, house.rooms], default=list)
-        parts.append(digest([house.id, house.viewpoint_ids, arrays, scenery]))
-    return digest(parts)

@@ -1,7 +1,9 @@
 """The plot of error against rounds heard."""
 
+from pathlib import Path
 from typing import Any
 
+from led_env import InputError
 from led_env.files import PathLike, atomic
 from led_env.pictures.scene import COLOURS
 from led_env.text import printable
@@ -22,3 +24,10 @@ def plot_stopping(path: PathLike, curves: dict[str, list[dict[str, Any]]], title
     axes.legend()
     with atomic(path) as scratch:
         figure.savefig(scratch)
+
+
+def check_plot_path(path: PathLike) -> None:
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(f"{path}: the name does not say which kind of picture to write; end it in .png, .pdf or .svg")

@@ -12,6 +12,7 @@ from led_tasks.evaluation.escaping import spreadsheet
 from led_tasks.evaluation.metrics import METRICS, Interval
 from led_tasks.evaluation.tables import Table, cell, heading, metric_cells, number
 
+FORMATS = (*tables.FORMATS, "csv")
 PAPER_METRICS = ("le", "acc@0m", "acc@5m")
 _CSV_COLUMNS = (
     *("locator", "split", "by", "value", "seeds", "episodes"),
@@ -23,7 +24,7 @@ _CSV_COLUMNS = (
 
 def describe(comparison: Comparison, format: str = "text") -> str:
     """The title, tables and notes in "text", "markdown" or "latex", or one table of numbers in "csv"."""
-    choose("format", format, dict.fromkeys([*tables.FORMATS, "csv"]))
+    choose("format", format, dict.fromkeys(FORMATS))
     if format == "csv":
         return _csv(comparison)
     rendered = [tables.render(table, format) for table in tables_of(comparison)]

@@ -33,7 +33,7 @@ class About(msgspec.Struct, frozen=True):
     run_episodes: int | None = None
     seen_houses: int | None = None
     trained_in_unseen_houses: bool = False
-    unknown_words: bool = False
+    cautions: tuple[str, ...] = ()
 
 
 @dataclass
@@ -45,7 +45,7 @@ class SavedRun:
 
     @property
     def exposure(self) -> Exposure:
-        return Exposure(self.about.seen_houses, self.about.trained_in_unseen_houses, self.about.unknown_words)
+        return Exposure(self.about.seen_houses, self.about.trained_in_unseen_houses, self.about.cautions)
 
     @property
     def counts(self) -> Counter[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from led_env import InputError
+from led_agents.locators.contract import BaseLocator
+from led_env import InputError, Split
 from led_tasks.evaluation.metrics import Result, summarize
 
 Rounds = Mapping[str, Sequence[tuple[Result, Any]]]
@@ -18,11 +19,18 @@ def by_round(rounds: Rounds) -> list[dict[str, Any]]:
     ]
 
 
+def require_stoppable(locator: BaseLocator, split: Split) -> None:
+    """Refuse, before any round is played, what `stopping_curves` could not use."""
+    split.require_labels("a stopping plot")
+    episode = split.episodes[0]
+    locator.reset()
+    if locator.probabilities_batch([episode.dialog], split.house_of(episode)) is None:
+        raise InputError("a stopping plot needs a Locator with probabilities or scores")
+
+
 def stopping_curves(rounds: Rounds) -> dict[str, list[dict[str, Any]]]:
     """Figures over all episodes, for `StopWhenSure` at each threshold, and for stopping after a fixed round."""
     played = [[result for result, _ in stages] for stages in rounds.values()]
-    if any(result.expected_error_m is None or result.error_m is None for stages in played for result in stages):
-        raise InputError("a stopping rule needs labelled episodes, and a Locator with probabilities or scores")
 
     def when_sure(stages: list[Result], metres: float) -> Result:
         return next((result for result in stages if (result.expected_error_m or 0) <= metres), stages[-1])
