@@ -95,7 +95,7 @@ def demo():
 def test_scores_depend_on_neither_batch_nor_chunk_nor_padding(demo, numbers, chunk_nodes):
     split, network = load_split(houses="builtin-61"), demo.network
     tokens = demo.tokenizer.encode([split.episodes[number].dialog for number in numbers], network.config)
-    house = demo._encoded(split.houses[0])
+    house = demo._encoded_house(split.houses[0])
     network.chunk_nodes = None
     alone = torch.cat([network.combine(network.encode_dialogs([one]), house) for one in tokens])
     network.chunk_nodes = chunk_nodes

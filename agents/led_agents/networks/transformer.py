@@ -5,20 +5,27 @@ co-attention has one node, and regions have one dialog. Masks are False at paddi
 """
 
 from bisect import bisect
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import accumulate, groupby
 from typing import cast
 
 import msgspec
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from led_agents.networks.base import NetworkConfig, pad
+from led_agents.networks.buckets import bucket_length, padded, uses_buckets
 
 NORM_EPSILON = 1e-12
 _REMEMBERED_TOKENS = 3_000_000
 _BATCH_TOKENS = 1536
+# On recent cards PyTorch prefers cuDNN's attention, which takes tenths of a second to plan each new shape.
+_GPU_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+Ids = tuple[int, ...]
 
 
 class Stream(msgspec.Struct, frozen=True):
@@ -59,18 +66,39 @@ class Attention(nn.Module):
         self.dropout = SharedDropout(dropout)
 
     def forward(self, x: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
-        pairs = max(x.shape[0], source.shape[0]), max(x.shape[1], source.shape[1])
+        query = self.query(x).unflatten(-1, (self.heads, -1))
+        one_query = x.shape[2] == 1 and x.shape[:2] == source.shape[:2] and isinstance(self.key_value, nn.Linear)
+        mixed = self._attend_once(query[:, :, 0], source, mask) if one_query else self._attend(query, source, mask)
+        return self.norm(x + self.dropout(self.output(mixed)))
+
+    def _attend(self, query: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
+        pairs = max(query.shape[0], source.shape[0]), max(query.shape[1], source.shape[1])
 
         def by_head(states: Tensor) -> Tensor:
             return states.expand(*pairs, -1, -1, -1).flatten(0, 1).transpose(1, 2)
 
-        query = self.query(x).unflatten(-1, (self.heads, -1))
         key, value = self.key_value(source).unflatten(-1, (2, self.heads, -1)).unbind(-3)
         # Dropping a value drops its attention weight for every query, and keeps the fused kernel.
         value = self.dropout(value, (value.shape[0], 1, value.shape[2], self.heads, 1))
         keys_kept = None if mask is None else mask.expand(*pairs, -1).flatten(0, 1)[:, None, None]
-        mixed = F.scaled_dot_product_attention(by_head(query), by_head(key), by_head(value), keys_kept)
-        return self.norm(x + self.dropout(self.output(mixed.transpose(1, 2).flatten(2).unflatten(0, pairs))))
+        with sdpa_kernel(_GPU_BACKENDS) if query.is_cuda else nullcontext():
+            mixed = F.scaled_dot_product_attention(by_head(query), by_head(key), by_head(value), keys_kept)
+        return mixed.transpose(1, 2).flatten(2).unflatten(0, pairs)
+
+    def _attend_once(self, query: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
+        """The same result for a single query, (dialogs, nodes, heads, head width), without projecting every token.
+
+        The query goes back through the key matrix, and the value matrix is applied after the weighted sum.
+        The keys' bias adds the same to every logit, so it has no effect.
+        """
+        key_matrix, value_matrix = self.key_value.weight.unflatten(0, (2, self.heads, -1))
+        value_bias = self.key_value.bias.unflatten(0, (2, self.heads, -1))[1]
+        logits = source @ torch.einsum("dnhc,hcw->dnwh", query * query.shape[-1] ** -0.5, key_matrix)
+        if mask is not None:
+            logits = logits.masked_fill(~mask[..., None], -torch.inf)
+        weights = self.dropout(logits.softmax(dim=2))  # (dialogs, nodes, length, heads)
+        mixed = torch.einsum("dnhw,hcw->dnhc", weights.transpose(2, 3) @ source, value_matrix)
+        return (mixed + weights.sum(dim=2)[..., None] * value_bias).flatten(2)[:, :, None]
 
 
 class FeedForward(nn.Module):
@@ -99,7 +127,7 @@ class Layer(nn.Module):
 
 
 class TextEncoder(nn.Module):
-    """BERT's embeddings and first layers. Its network reads no `skip_ids`, save the token at index `anchor`."""
+    """BERT's embeddings and first layers. Its network reads no `skip_ids`, except the token at index `anchor`."""
 
     def __init__(self, stream: Stream, config: TextSizes, anchor: int, dropout: float) -> None:
         super().__init__()
@@ -110,7 +138,7 @@ class TextEncoder(nn.Module):
         self.norm = nn.LayerNorm(stream.width, eps=NORM_EPSILON)
         self.dropout = SharedDropout(dropout)
         self.layers = nn.ModuleList(Layer(stream, dropout) for _ in range(config.text_layers))
-        self._remembered: dict[tuple[int, ...], Tensor] = {}
+        self._remembered: dict[Ids, Tensor] = {}
 
     def forward(self, ids: Tensor, mask: Tensor | None, rows: Tensor | None = None) -> Tensor:
         """(dialogs, 1, tokens) to (dialogs, 1, tokens, width); or to some `rows` of it, with the tokens end to end."""
@@ -128,28 +156,46 @@ class TextEncoder(nn.Module):
         return [at for at, token in enumerate(ids) if token not in self._skipped or at == anchor]
 
     @torch.no_grad()
-    def frozen_states(self, sequences: Sequence[tuple[int, ...]]) -> list[Tensor]:
+    def frozen_states(self, sequences: Sequence[Ids]) -> list[Tensor]:
         """(kept tokens, width) for each sequence."""
         waiting = sorted({ids for ids in sequences if ids not in self._remembered}, key=lambda ids: (len(ids), ids))
-        states: dict[tuple[int, ...], Tensor] = {}
-        start = 0
-        while start < len(waiting):
-            shortest = len(waiting[start])
-            batch = [
-                ids for ids in waiting[start : start + 1 + _BATCH_TOKENS // shortest] if len(ids) <= 1.2 * shortest
-            ]
-            ids, mask = pad(batch, self.norm.weight.device)
+        states: dict[Ids, Tensor] = {}
+        device = self.norm.weight.device
+        for batch in _bucketed(waiting) if uses_buckets(device) else _of_like_length(waiting):
+            ids, mask = pad(batch, device)
+            if uses_buckets(device):
+                length = bucket_length(ids.shape[1])
+                ids, mask = padded(ids, 1, length), padded(mask, 1, length)
+            has_padding = uses_buckets(device) or len(batch[0]) < len(batch[-1])
             kept = list(map(self.kept, batch))
             rows = ids.new_tensor([row * ids.shape[1] + at for row, places in enumerate(kept) for at in places])
-            encoded = self(ids[:, None], None if len(batch[-1]) == shortest else mask[:, None], rows)
+            encoded = self(ids[:, None], mask[:, None] if has_padding else None, rows)
             states |= zip(batch, encoded.split(list(map(len, kept))), strict=True)
-            start += len(batch)
         return [states[ids] if ids in states else self._remembered[ids] for ids in sequences]
 
-    def remember(self, sequences: Iterable[tuple[int, ...]]) -> None:
+    def remember(self, sequences: Iterable[Ids]) -> None:
         """Keep the states of as many of `sequences` as fit, in place of those kept before, unless all are there."""
         distinct = list(dict.fromkeys(sequences))
         if all(ids in self._remembered for ids in distinct):
             return
         kept = distinct[: bisect(list(accumulate(map(len, distinct))), _REMEMBERED_TOKENS)]
         self._remembered = dict(zip(kept, self.frozen_states(kept), strict=True))
+
+
+def _of_like_length(sequences: list[Ids]) -> Iterator[list[Ids]]:
+    """Batches with little padding, from sequences sorted by length."""
+    start = 0
+    while start < len(sequences):
+        shortest = len(sequences[start])
+        batch = [ids for ids in sequences[start : start + 1 + _BATCH_TOKENS // shortest] if len(ids) <= 1.2 * shortest]
+        yield batch
+        start += len(batch)
+
+
+def _bucketed(sequences: list[Ids]) -> Iterator[list[Ids]]:
+    """Batches of one size for each bucket, from sequences sorted by length. The last is filled with repeats."""
+    for length, found in groupby(sequences, key=lambda ids: bucket_length(len(ids))):
+        group, size = list(found), 1 + _BATCH_TOKENS // length
+        for start in range(0, len(group), size):
+            batch = group[start : start + size]
+            yield batch + batch[-1:] * (size - len(batch))

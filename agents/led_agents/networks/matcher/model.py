@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, ClassVar, NamedTuple, cast
 
+import msgspec
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -16,10 +18,13 @@ from torch import Tensor, nn
 from led_agents.inputs import HouseInputs
 from led_agents.networks.base import BuildContext, ParameterGroup, Start, group_parameters, masked_mean, pad
 from led_agents.networks.bert import load_bert, load_text_encoder
+from led_agents.networks.house_index.labels import LABEL_VIEWS
+from led_agents.networks.house_index.words import PAIR, VIEWS
 from led_agents.networks.matcher.config import MatcherConfig
-from led_agents.networks.matcher.house_index import PAIR, HouseIndex, index_house
+from led_agents.networks.matcher.house_index import LabelIndex, index_house, index_labels
 from led_agents.networks.matcher.initialisation import align
-from led_agents.networks.matcher.scorer import DialogEncoding, HouseEncoding, Scorer
+from led_agents.networks.matcher.negation import NegationWords
+from led_agents.networks.matcher.scorer import DialogEncoding, HouseEncoding, Scorer, SharedHouse
 from led_agents.networks.text_network import TextNetwork
 from led_agents.tokens import Tokens
 from led_env import InputError
@@ -27,7 +32,10 @@ from led_env import InputError
 # These projections start by matching each word to itself, which a few dialogs should change only a little.
 _WORD_RATE, _CAPTION_RATE = 0.3, 0.05
 
-EncodedHouse = tuple[HouseIndex, list[HouseEncoding]]
+# The share of the training batches that show (objects, rooms). Hiding them teaches it to do without.
+_LABELS_SHOWN = {(True, True): 0.8, (False, True): 0.04, (True, False): 0.04, (False, False): 0.12}
+
+EncodedHouse = tuple[SharedHouse, list[HouseEncoding]]
 
 
 class Round(NamedTuple):
@@ -49,7 +57,7 @@ class Matcher(TextNetwork):
 
     Config = MatcherConfig
     config: MatcherConfig
-    unused_sizes = ("feature_size",)
+    unused_sizes = ("feature_size", "negation_words")
     renamed_modules: ClassVar[dict[str, str]] = {"curved": "mlp_head", "straight": "linear_head"}
     state_mean: Tensor
     word_mean: Tensor
@@ -75,7 +83,9 @@ class Matcher(TextNetwork):
     def build(cls, options: Any, context: BuildContext) -> Start:
         bert = load_bert(options.text_model)
         skipped = bert.tokenizer.function_word_ids()
-        network = cls(context.sized(MatcherConfig(vocab_size=0), encoder=bert.stream, skip_ids=skipped, **bert.sizes))
+        config = context.sized(MatcherConfig(vocab_size=0), encoder=bert.stream, skip_ids=skipped, **bert.sizes)
+        negation_words = NegationWords.of(bert.tokenizer) if config.negation else None
+        network = cls(msgspec.structs.replace(config, negation_words=negation_words))
         load_text_encoder(network.text, bert.weights, bert.name)
         features = context.feature_kind(options.text_model) if "captions" in network.config.members else None
         if features and (features.kind, features.width) != ("captions", bert.stream.width):
@@ -107,12 +117,14 @@ class Matcher(TextNetwork):
         rounds = [[numbers.setdefault(key, len(numbers)) for key in _rounds(dialog)[::-1]] for dialog in dialogs]
         encoded = self.text.frozen_states([key.ids for key in numbers])
 
-        rows, lengths = [], []
+        rows, pairs, lengths, negation = [], [], [], self.config.negation_words
         for key in numbers:
             kept, before = self.text.kept(key.ids), 0
+            denials = negation.mark(key.ids, key.speakers) if negation else [0] * len(key.ids)
             for place, at in enumerate(kept):
                 token = key.ids[at]
-                rows.append((token, before * PAIR + token, 10 * key.speakers[at], place, len(kept) - 1 - place))
+                rows.append((token, denials[at], 10 * key.speakers[at], place, len(kept) - 1 - place))
+                pairs.append(before * PAIR + token)
                 before = token
             lengths.append(len(kept))
         table = torch.tensor(rows, device=self.device)
@@ -120,24 +132,40 @@ class Matcher(TextNetwork):
         return DialogEncoding(
             F.normalize(torch.cat(encoded) - self.state_mean, dim=-1),
             self.word_vectors(table[:, 0]),
-            table[:, 1].contiguous(),
+            np.array(pairs),
             (table[:, 2:] / 10).tanh(),
+            (table[:, 1:2] == torch.arange(1, 3, device=self.device)).float(),
             lengths,
             torch.tensor([row + [-1] * (most - len(row)) for row in rounds], device=self.device),
         )
 
     def encode_house(self, house: HouseInputs) -> EncodedHouse:
-        index = house.derived(index_house, self.config.skip_ids)
-        words, captions = self.word_vectors(index.words), None
+        index = house.derived(index_house, self.config.skip_ids, self.config.guess_headings)
+        words, shape, labels, captions = self.word_vectors(index.words), index.shape, None, None
+        down, level, *_ = (index.word_counts @ (words @ self.word_basis.T) / 3).chunk(VIEWS)
+        looks = [down, level, index.mixers.middle @ level]
+        if self.config.labels:
+            labels = self._labels(house)
+            names = self.word_vectors(labels.words)
+            near, _, room = (labels.word_counts @ (names @ self.word_basis.T)).chunk(LABEL_VIEWS)
+            looks += [near / 2, room, index.mixers.neighbours @ room]
+            words, shape = torch.cat([words, names]), torch.cat([shape, labels.features], dim=1)
         if "captions" in self.config.members:
-            captions = (house.regions.features[tuple(index.first_seen)] - self.caption_mean) @ self.caption_basis.T
-        down, level = (index.word_counts[: 2 * len(house.house)] @ (words @ self.word_basis.T) / 3).chunk(2)
-        looks = torch.cat([down, level, index.mixers[1] @ level], dim=1)
-        return index, [member.encode_house(index, words, captions, looks) for member in self.scorers]
+            captions = house.caption_vectors @ self.caption_basis.T - self.caption_basis @ self.caption_mean
+        shared = SharedHouse(index, labels, words, captions, torch.cat(looks, dim=1), shape)
+        return shared, [member.encode_house(shared) for member in self.scorers]
+
+    def _labels(self, house: HouseInputs) -> LabelIndex:
+        shown = True, True
+        if self.training:
+            shown = list(_LABELS_SHOWN)[int(torch.multinomial(torch.tensor(list(_LABELS_SHOWN.values())), 1))]
+        return house.derived(index_labels, self.config.skip_ids, *shown)
 
     def combine(self, dialogs: DialogEncoding, house: EncodedHouse) -> Tensor:
-        index, encodings = house
-        logits = torch.stack([member(dialogs, index, own) for member, own in zip(self.members, encodings, strict=True)])
+        shared, encodings = house
+        logits = torch.stack(
+            [member(dialogs, shared, own) for member, own in zip(self.members, encodings, strict=True)]
+        )
         return logits if self.training else logits.mean(dim=0)
 
     def word_likeness(self, words: Sequence[Sequence[int]], others: Sequence[Sequence[int]]) -> Tensor:
