@@ -50,7 +50,7 @@ def _baseline(network: str, batch_size: int = 6) -> Recipe:
     return Recipe(network, settings)
 
 
-def _matching(epochs: int, goal_epochs: int) -> Settings:
+def _matching(epochs: int, goal_epochs: int, **others: Any) -> Settings:
     return Settings(
         epochs=epochs,
         goal_epochs=goal_epochs,
@@ -60,6 +60,7 @@ def _matching(epochs: int, goal_epochs: int) -> Settings:
         target_metres=0.5,
         every_round=True,
         precision="no",
+        **others,
     )
 
 
@@ -67,8 +68,14 @@ RECIPES = {
     "quick": Recipe("matcher", _matching(epochs=5, goal_epochs=2), sizes={"text_layers": 2}, decoding=HEDGED),
     "best": Recipe(
         "matcher",
-        _matching(epochs=5, goal_epochs=2),
-        sizes={"members": ("captions", "words", "captions", "words", "captions")},
+        _matching(epochs=4, goal_epochs=1, goal_share=0.5, refit_epochs=1),
+        sizes={
+            "members": ("captions", "words", "captions", "words"),
+            "width": 60,
+            "labels": True,
+            "negation": True,
+            "guess_headings": True,
+        },
         decoding=Decoding(exact=1.0, near=1.0, per_metre=0.05),
     ),
     "led-bert-compact": Recipe(

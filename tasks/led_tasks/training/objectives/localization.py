@@ -69,16 +69,23 @@ class Localization:
         return HouseInputs(house, self.checkpoint.tokenizer, self.features, self.checkpoint.network.device)
 
     def batches(self, epoch: int, random: Random) -> list[list[Example]]:
-        dataset, size = self._dialogs, self.settings.batch_size
-        if epoch < self.settings.goal_epochs and len(self._goals):
-            dataset, size = self._goals, size * GOALS_PER_DIALOG
-        sampler = HouseBatchSampler(dataset, size)
-        batches = [[dataset[index] for index in indices] for indices in sampler.batches(random)]
-        if self.teacher and dataset is self._dialogs:
-            for batch in random.sample(batches, round(self.settings.elsewhere * len(batches))):
+        settings = self.settings
+        if epoch < settings.goal_epochs and len(self._goals):
+            return self._goal_batches(random)
+        sampler = HouseBatchSampler(self._dialogs, settings.batch_size)
+        batches = [[self._dialogs[index] for index in indices] for indices in sampler.batches(random)]
+        if self.teacher:
+            for batch in random.sample(batches, round(settings.elsewhere * len(batches))):
                 other = random.choice(sampler.house_ids)
                 batch[:] = [example._replace(house_id=other, answer=None) for example in batch]
+        if settings.goal_share and len(self._goals) and epoch < settings.epochs - 1:
+            batches += self._goal_batches(random)[: round(settings.goal_share * len(batches))]
+            random.shuffle(batches)
         return batches
+
+    def _goal_batches(self, random: Random) -> list[list[Example]]:
+        sampler = HouseBatchSampler(self._goals, self.settings.batch_size * GOALS_PER_DIALOG)
+        return [[self._goals[index] for index in indices] for indices in sampler.batches(random)]
 
     def load(self, batch: list[Example]) -> Batch:
         return collate(batch)
