@@ -29,9 +29,9 @@ def play_data(outcomes: Mapping[int, dict[str, Any]]) -> dict[str, Any]:
     return {"scored": max(outcomes), "outcomes": outcomes}
 
 
-def round_data(scene: Scene, result: Result | None, explainer: BaseLocator | None = None) -> dict[str, Any]:
-    """The outcome of one round, with what only `result` knows, and with evidence if there is an `explainer`."""
-    outcome = outcome_data(scene, explainer and _evidence(explainer, scene))
+def round_data(scene: Scene, result: Result | None, evidence: EvidenceByNode | None = None) -> dict[str, Any]:
+    """The outcome of one round, with what only `result` knows."""
+    outcome = outcome_data(scene, evidence)
     if result is None:
         return outcome
     if scene.belief is None and result.candidates:
@@ -46,9 +46,10 @@ def round_data(scene: Scene, result: Result | None, explainer: BaseLocator | Non
     return outcome
 
 
-def _evidence(locator: BaseLocator, scene: Scene) -> EvidenceByNode | None:
-    if scene.belief is None or locator.costly:
-        return None
+def explain(locator: BaseLocator | None, scene: Scene) -> EvidenceByNode:
+    """The evidence for a scene's guess and truth. A costly Locator is never called."""
+    if locator is None or locator.costly or scene.belief is None:
+        return {}
     nodes = [node for node in dict.fromkeys([scene.guess, scene.truth]) if node is not None]
     return dict(zip(nodes, find_evidence(locator, scene.dialog, scene.house, nodes), strict=True))
 

@@ -12,7 +12,7 @@ from led_env.files import write_text
 from led_env.pictures import Scene
 from led_env.text import printable
 from led_tasks.evaluation.metrics import Result
-from led_tasks.replay.episodes import episode_data, play_data, round_data
+from led_tasks.replay.episodes import episode_data, explain, play_data, round_data
 from led_tasks.web.houses import house_data
 from led_tasks.web.images import image_url
 from led_tasks.web.pages import render_page
@@ -30,7 +30,7 @@ def write_page(
     house = scenes[0].house
     every_round = locator is not None and can_attribute(locator, house)
     outcomes = {
-        number: round_data(scene, result, locator if every_round or number == len(scenes) else None)
+        number: round_data(scene, result, explain(locator, scene) if every_round or number == len(scenes) else None)
         for number, (scene, result) in enumerate(zip_longest(scenes, results), start=1)
     }
     episode = episode_data(title, 0, scenes, [play_data(outcomes)])

@@ -22,7 +22,7 @@ export class Inspector {
       kind: "belief",
       chance: chanceOf(marks.belief, node),
       evidence: marks.evidence?.[node],
-      captionsShown: pinned ? Infinity : 6,
+      captionsShown: 6,
       actions: pinned && this.actionsFor(node),
     });
     const hint = html("p", { class: "muted" }, "Click to pin this node.");

@@ -1,6 +1,6 @@
 // The map of a house, which the report, the replay and the server's views all use.
 
-import { fill, fillKeepingFocus, html, iconButton, onKeys, svg } from "led/common/dom.js";
+import { button, fill, fillKeepingFocus, html, iconButton, onKeys, svg } from "led/common/dom.js";
 import { allFloors, floorButtons } from "led/map/floors.js";
 import { drawGround } from "led/map/ground.js";
 import { Inspector } from "led/map/inspector.js";
@@ -21,7 +21,7 @@ export class HouseMap {
   #overlay = svg("g");
   #cursors = svg("g");
   #surface = svg("svg", { class: "surface", tabindex: 0, role: "application", "aria-label": DESCRIPTION });
-  #floorBar = html("div", { class: "chips", role: "group", "aria-label": "Floors" });
+  #floorBar = html("div", { class: "chips floors", role: "group", "aria-label": "Floors" });
   #legend = html("div", { class: "legend" });
   #scaleBar = html("span", { class: "scale-bar" });
   #inspector;
@@ -41,15 +41,15 @@ export class HouseMap {
       { class: "zoom" },
       iconButton("+", "Zoom in", () => this.#zoomBy(ZOOM_STEP)),
       iconButton("−", "Zoom out", () => this.#zoomBy(1 / ZOOM_STEP)),
-      iconButton("□", "Fit to the frame", () => this.#viewport.reset()),
+      button("Fit", () => this.#viewport.reset()),
     );
     fill(this.#surface, this.#ground, this.#overlay, this.#cursors);
     parent.classList.add("map");
     fill(
       parent,
-      html("div", { class: "toolbar" }, this.#floorBar, zoomButtons),
+      this.#floorBar,
       html("div", { class: "frame" }, this.#surface, this.#inspector.element),
-      html("footer", {}, this.#legend, this.#scaleBar),
+      html("footer", {}, this.#legend, this.#scaleBar, zoomButtons),
     );
     this.#viewport = new Viewport(this.#ground, () => this.#drawOverlay());
     new ResizeObserver(() => this.#drawGround()).observe(this.#surface);
