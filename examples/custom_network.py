@@ -1,17 +1,17 @@
-"""A network of your own. From this folder:
+"""Networks of your own. From this folder:
 
 led train attention --network custom_network:BagOfWords --set learning_rate=0.01 --epochs 3 --out runs/bag
-led eval --locator runs/bag
+led eval --locator runs/bag --network custom_network:BagOfWords
 """
 
 from torch import nn
 
-from led_agents.networks import Network
+from led_agents.networks import Network, TextNetwork
 from led_agents.networks.base import masked_mean, pad
 
 
 class BagOfWords(Network):
-    """The mean of a dialog's word vectors, against the mean of each node's regions."""
+    """Compares the mean of a dialog's word vectors with the mean of each node's regions."""
 
     def __init__(self, config):
         super().__init__(config)
@@ -27,3 +27,21 @@ class BagOfWords(Network):
 
     def combine(self, dialogs, house):
         return 100 * dialogs @ house.T
+
+
+class PretrainedWords(TextNetwork):
+    """The same comparison, but the dialog is read by the first layers of --text-model (by default MiniLM)."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.project = nn.Linear(config.encoder.width, config.feature_size)
+        nn.init.zeros_(self.project.weight)
+
+    def encode_dialogs(self, dialogs):
+        return self.project(masked_mean(*self.read(dialogs)))
+
+    def encode_house(self, house):
+        return masked_mean(house.regions.features, house.regions.mask)
+
+    def combine(self, dialogs, house):
+        return 10 * dialogs @ house.T

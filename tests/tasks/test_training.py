@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -112,6 +113,21 @@ def test_only_a_teacher_answers_dialogs_heard_elsewhere(data):
         assert not {batch[0].house_id for batch in batches} & set(corpus.held_houses)
 
 
+@pytest.mark.parametrize("name", ["BagOfWords", "PretrainedWords"])
+def test_a_users_own_network(led, data, bert, tmp_path, monkeypatch, name):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    network = "--network", f"custom_network:{name}"
+    text = ("--text-model", bert) if name == "PretrainedWords" else ()
+    settings = "--caption-model=hashed-words", "--set=learning_rate=0.02", "--epochs=6"
+    led("train", "attention", "--data", data, *network, *text, *settings, "--out", tmp_path)
+    trained = led.json("eval", "--data", data, "--split", "train", "--locator", tmp_path, *network)
+    assert trained["le"] < 0.7 * error(led, data, "random")
+    assert "--network" in led.refuses("eval", "--locator", tmp_path)
+    if text:
+        original = weights(Path(bert))["bert.embeddings.word_embeddings.weight"]
+        assert torch.equal(weights(tmp_path)["text.words.weight"], original)
+
+
 def test_held_out_houses_are_kept_out_of_everything(data):
     corpus = Corpus(load_split(data, "train"), held_out=8)
     used = {item.house_id for item in [*corpus.training, *corpus.routes(["R2R/R2R_train.json"])]}
@@ -165,14 +181,35 @@ def test_training_stops_early_and_keeps_the_best_epoch(led, short, tmp_path):
     assert "epoch 3 of 9" in ran.err and "epoch 4" not in ran.err and "epoch 1" in ran.out
 
 
-def test_two_processes_match_one(led, data, tmp_path):
-    def launch(processes, *arguments):
+@pytest.fixture
+def launch(tmp_path):
+    """Runs `led` in one or two processes, and keeps each one's gradients and last buffers."""
+
+    def run(processes, *arguments, check=True, **environment):
         torchrun = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
         torchrun.append(f"--master-port={20000 + os.getpid() % 10000}")
         script = [ROOT / "tests/gradients.py", tmp_path / f"{processes}.pt", *arguments, "--json"]
         command = [sys.executable, *(torchrun if processes == 2 else []), *map(str, script)]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        done = subprocess.run(command, check=check, stdout=subprocess.PIPE, env=os.environ | environment)
+        return check and json.loads(done.stdout)
 
+    return run
+
+
+def test_a_run_of_two_processes_shares_its_statistics_and_resumes_in_one(led, data, launch, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tests")
+    network = "--network=gradients:Normalized", "--caption-model=hashed-words"
+    command = "train", "attention", "--data", data, *network, "--epochs=2", "--set=max_batches=4"
+    launch(2, *command, "--set=save_seconds=0", "--out", tmp_path / "resumed", check=False, STOP_AT_STEP="4")
+    first, second = (torch.load(tmp_path / f"2.pt.buffers-{rank}") for rank in (0, 1))
+    assert first.any() and torch.equal(first, second)
+    assert "resuming at epoch 2, step 1" in led.run(*command, "--out", tmp_path / "resumed").err
+    led(*command, "--set=batches_per_step=2", "--out", tmp_path / "whole")
+    resumed, whole = (weights(tmp_path / name)["words.weight"] for name in ("resumed", "whole"))
+    assert torch.allclose(resumed, whole, atol=1e-6)
+
+
+def test_two_processes_match_one(led, data, launch, tmp_path):
     # Three batches a step, from houses of unequal size, and a last step that leaves one process idle.
     command = ("train", "attention", "--data", data, *SMALL, "--epochs", 1, "--set=batches_per_step=3")
     one, two = (launch(n, *command, "--set=max_batches=7", "--out", tmp_path / str(n)) for n in (1, 2))
