@@ -30,7 +30,6 @@ from led_env.files import PathLike, atomic, check_version, parse, read_json, wri
 
 FORMAT_VERSION = 2
 CONFIG, WEIGHTS, TOKENIZER = FILES = "config.json", "model.safetensors", "tokenizer.json"
-Stage = LineageStep
 
 
 class _TextModel(msgspec.Struct, frozen=True):

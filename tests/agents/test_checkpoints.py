@@ -64,7 +64,7 @@ def test_a_checkpoint_never_causes_an_import(led, tmp_path, monkeypatch, network
     for command in (
         ("eval", "--locator", "ckpt"),
         ("train", "demo", "--init", "ckpt", "--out", "run"),
-        ("train", "demo", "--houses", "builtin-1", "--set=distil=0.5", "--teacher", "ckpt", "--out", "run"),
+        ("train", "demo", "--houses", "builtin-01", "--set=distil=0.5", "--teacher", "ckpt", "--out", "run"),
     ):
         assert "--network" in led.refuses(*command)
     assert not (tmp_path / "ran").exists() and "this" not in sys.modules
@@ -102,7 +102,7 @@ def test_another_tokenizer_is_refused(matcher, tmp_path):
     swapped = shutil.copytree(matcher, tmp_path / "swapped")
     edit_json(swapped / "tokenizer.json", swap_two_words)
     version_1 = shutil.copytree(FORMATS / "checkpoint-1-gcn", tmp_path / "version 1")
-    edit_json(version_1 / "tokenizer.json", lambda tokenizer: tokenizer["model"]["vocab"].popitem())
+    edit_json(version_1 / "tokenizer.json", lambda tokenizer: tokenizer["model"]["vocab"].__delitem__("bed"))
     for folder in (swapped, version_1):
         with pytest.raises(InputError, match="not the tokenizer"):
             Checkpoint.load(folder)

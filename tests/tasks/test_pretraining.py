@@ -187,7 +187,7 @@ def test_masking_hides_what_it_asks_for_and_skips_mismatched_pairs(small, monkey
 
 def test_a_bad_image_is_named_by_the_worker_that_reads_it(led, stage_1, shards, tmp_path):
     path = shards / "features.tsv.1"
-    path.write_text(path.read_text().replace("\t480\t2\t", "\t480\t3\t", 1))
+    path.write_text(path.read_text().replace("\t480\t2\t", "\ttall\t2\t", 1))
     refusal = led.refuses(
         "train", "led-bert-captions", "--init", stage_1, "--shards", shards, "--out", tmp_path / "run"
     )

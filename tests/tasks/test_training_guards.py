@@ -152,7 +152,7 @@ def change_a_dialog(data):
 
 
 def change_a_route(data):
-    edit_json(data / "R2R/R2R_train.json", lambda routes: [route["instructions"].append("Stop.") for route in routes])
+    edit_json(data / "R2R/R2R_train.json", lambda routes: [route | {"instructions": ["Stop."]} for route in routes])
 
 
 def change_the_text_model(data):

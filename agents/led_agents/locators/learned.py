@@ -26,8 +26,8 @@ from led_env.files import PathLike
 from led_env.houses.cache import HouseCache
 
 CUT = "dialogs cut to the model's limit"
-BATCH = 32
-PADDING = 1.1  # a batch's longest dialog is at most this much longer than its mean
+_BATCH_DIALOGS, _BATCH_PAIRS = 32, 32_000  # pairs of a dialog and a node
+_PADDING = 1.1  # on a CPU, a batch's longest dialog is at most this much longer than its mean
 
 
 class LearnedLocator(ScoringLocator):
@@ -68,6 +68,7 @@ class LearnedLocator(ScoringLocator):
         if size < 1:
             raise InputError(f"a shortlist needs at least one node, not {size}")
         self._first, self._size = first, size
+        self.add_training_of(first)
         self.description += f"; re-ranks a shortlist of {size}"
         return self
 
@@ -87,10 +88,10 @@ class LearnedLocator(ScoringLocator):
         self.counts[CUT] += sum(found.cut for found in tokens)
         shortlists = None
         if self._first is not None and self._size < len(house):
-            likeliest = np.argsort(-self._first.probabilities_batch(dialogs, house), axis=1)[:, : self._size]
+            likeliest = np.argsort(-self._first.probabilities_batch(dialogs, house), kind="stable")[:, : self._size]
             shortlists = torch.as_tensor(likeliest, device=self.device)
         self.network.prepare(tokens)
-        logits = score_all(self.network, tokens, self._encoded_house(house), shortlists)
+        logits = score_all(self.network, tokens, self._encoded_house(house), shortlists, num_nodes=len(house))
         if shortlists is not None:
             logits = logits.new_full((len(dialogs), len(house)), -torch.inf).scatter(1, shortlists, logits)
         if logits.shape != (len(dialogs), len(house)):
@@ -166,11 +167,15 @@ def load_learned(
 
 
 def score_all(
-    network: Network, dialogs: Sequence[Tokens], house: object, nodes: torch.Tensor | None = None
+    network: Network, dialogs: Sequence[Tokens], house: object, nodes: torch.Tensor | None = None, num_nodes: int = 1
 ) -> torch.Tensor:
-    """Logits for any number of dialogs in an encoded house: of all its nodes, or of each dialog's `nodes`."""
+    """Logits for any number of dialogs in an encoded house: of all its nodes, or of each dialog's `nodes`.
+
+    `num_nodes`, the size of the house, makes batches smaller in a large one.
+    """
     order, parts = [], []
-    for rows in _by_length(dialogs):
+    size = min(_BATCH_DIALOGS, max(1, _BATCH_PAIRS // num_nodes))
+    for rows in _by_length(dialogs, size, _PADDING if network.device.type == "cpu" else np.inf):
         encoded = network.encode_dialogs([dialogs[row] for row in rows])
         parts.append(
             network.combine(encoded, house) if nodes is None else network.combine_some(encoded, house, nodes[rows])
@@ -179,11 +184,11 @@ def score_all(
     return torch.cat(parts)[np.argsort(order).tolist()].float()
 
 
-def _by_length(tokens: Sequence[Tokens]) -> Iterator[list[int]]:
+def _by_length(tokens: Sequence[Tokens], size: int, padding: float) -> Iterator[list[int]]:
     batch: list[int] = []
     total = 0
     for length, row in sorted((len(found.ids), row) for row, found in enumerate(tokens)):
-        if batch and (len(batch) == BATCH or length * (len(batch) + 1) > PADDING * (total + length)):
+        if batch and (len(batch) == size or length * (len(batch) + 1) > padding * (total + length)):
             yield batch
             batch, total = [], 0
         batch.append(row)

@@ -21,6 +21,7 @@ SECTIONS = {
     "startup": "commands:startup",
     "live": "world:live",
     "pictures": "world:pictures",
+    "workers": "workers:workers",
     "scale": "scale:scale",
     "captions": "agents:captions",
     "locator": "agents:locator",

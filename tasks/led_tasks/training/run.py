@@ -122,11 +122,12 @@ class _Run:
             self.objective = paths = Paths(corpus, self.checkpoint.tokenizer, self.features, self.settings)
             self.details["instructions"], self.identity["routes"] = len(paths.routes), digest(paths.routes)
             return
-        routes = corpus.routes([*R2R, *REVERIE]) if self.settings.goal_epochs else []
-        if self.settings.goal_epochs and not routes:
-            refuse_settings(self.job, ["goal_epochs"], "on data without R2R or REVERIE routes")
+        wanting = [name for name in ("goal_epochs", "goal_share") if getattr(self.settings, name)]
+        routes = corpus.routes([*R2R, *REVERIE]) if wanting else []
+        if wanting and not routes:
+            refuse_settings(self.job, wanting, "on data without R2R or REVERIE routes")
             note("the data has no R2R or REVERIE routes, so every epoch trains on dialogs")
-            self.settings = msgspec.structs.replace(self.settings, goal_epochs=0)
+            self.settings = msgspec.structs.replace(self.settings, goal_epochs=0, goal_share=0.0)
         self.goals = [as_goal(route, number) for number, route in enumerate(routes)]
         self.teacher = given_teacher(context)
         simulated = sum(episode.simulated for episode in corpus.training)
