@@ -2,20 +2,17 @@
 
 import hashlib
 import json
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
-from platformdirs import user_cache_path
 
 from led_agents.chat.messages import Reply, without_pictures
 from led_env import InputError
-from led_env.files import read_json, require_writable, write_json
+from led_env.files import cache_folder, read_json, require_writable, write_json
 
 FORMAT_VERSION = 1
 
@@ -32,7 +29,7 @@ class _Entry(msgspec.Struct):
 def cached_reply(request: dict[str, Any], ask: Callable[[], Reply]) -> Reply:
     """The kept reply to `request`, or else `ask()`, which is then kept. A twin request waits for the first."""
     key = hashlib.sha256(json.dumps([FORMAT_VERSION, request], sort_keys=True).encode()).hexdigest()
-    path = Path(os.environ.get("LED_CACHE") or user_cache_path("led-env")) / "replies" / key[:2] / f"{key}.json"
+    path = cache_folder() / "replies" / key[:2] / f"{key}.json"
     with _in_flight_lock:
         lock = _in_flight.setdefault(key, threading.Lock())
     with lock:

@@ -80,6 +80,7 @@ class OpenAIChat(ChatModel):
     def __init__(
         self,
         model: str,
+        /,
         *,
         base_url: str | None = None,
         timeout: float = 120.0,
@@ -95,10 +96,10 @@ class OpenAIChat(ChatModel):
             raise InputError(f"name the model, as in {SCHEME}gpt-4o-mini")
         if options.retries < 0 or not options.timeout > 0:
             raise InputError(f"{SCHEME}{model}: give a timeout above 0, and 0 or more retries")
-        options.base_url = options.base_url or os.environ.get("OPENAI_BASE_URL") or None
-        self._key = _api_key(options.base_url)
+        base_url = options.base_url or os.environ.get("OPENAI_BASE_URL") or None
+        self._key = _api_key(base_url)
         self._client = openai.OpenAI(
-            api_key=self._key or "none", base_url=options.base_url, timeout=options.timeout, max_retries=options.retries
+            api_key=self._key or "none", base_url=base_url, timeout=options.timeout, max_retries=options.retries
         )
         known = set(inspect.signature(self._client.chat.completions.create).parameters) - _NOT_SETTINGS
         if unknown := sorted(set(settings) - known):

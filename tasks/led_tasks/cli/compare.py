@@ -36,7 +36,7 @@ def compare(
     Files that share a NAME are seeds of one Locator.
     """
     from led_env import load_split
-    from led_tasks.cli.evaluate import recheck
+    from led_tasks.cli.paths import recheck
     from led_tasks.evaluation import comparing
     from led_tasks.evaluation.outputs import output_files, require_apart
     from led_tasks.evaluation.saved import load_runs, read_entries, splits_named

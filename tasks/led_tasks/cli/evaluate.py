@@ -134,12 +134,3 @@ def show(comparison: Any, format: str, one_row: bool = False) -> None:
     if one_row:
         content = content["rows"][0] | {key: value for key, value in content.items() if key == "slices"}
     options.show(content, "", as_json=True)
-
-
-def recheck(**paths: Any) -> None:
-    import click
-
-    from led_tasks.cli.paths import _check_outputs
-
-    context = click.get_current_context()
-    _check_outputs(context.command.params, context.params | paths)

@@ -11,7 +11,7 @@ from led_agents.locators.wrapping import wrap_locator
 from led_env import InputError, Split, load_split
 from led_env.files import is_stream, read_bytes, require_writable
 from led_tasks.cli import options
-from led_tasks.cli.evaluate import recheck
+from led_tasks.cli.paths import recheck
 from led_tasks.console import is_main_process, note
 from led_tasks.evaluation.identity import data_digest, folder_digest, locator_digest
 from led_tasks.evaluation.journal import Journal
@@ -148,7 +148,7 @@ class EvalJob:
         if not (self.network and needs_network(name)):
             keywords.pop("network", None)
         if keywords.get("prompt"):
-            keywords["prompt"] = _read_prompt(keywords["prompt"])
+            keywords["prompt"] = read_prompt(keywords["prompt"])
         locator = load_locator(name, device=self.device, seed=self.seed, **keywords)
         if isinstance(locator, ChatLocator):
             locator.live = False  # a recorded dialog cannot answer
@@ -196,7 +196,7 @@ class EvalJob:
         return {path: [by_name[name] for name in names] for path, names in files.items()}
 
 
-def _read_prompt(path: Path) -> str:
+def read_prompt(path: Path) -> str:
     try:
         return "\n".join(read_bytes(path).decode("utf-8-sig").splitlines())
     except UnicodeError:
