@@ -5,7 +5,7 @@ import gymnasium
 from led_env.data.appending import EpisodeWriter
 from led_env.data.episodes import Dialog, Episode, read_episodes, write_episodes
 from led_env.data.saving import save_house
-from led_env.data.sources import Houses, load_houses
+from led_env.data.sources import NAMED_SOURCES, Houses, load_houses
 from led_env.data.splits import Split, load_split
 from led_env.errors import InputError
 from led_env.game.rules import Exponential, SuccessWithin
@@ -32,6 +32,8 @@ __all__ = [
     "save_house",
     "write_episodes",
 ]
+
+NAMED_SOURCES.update(builtin="led_env.builtin:Builtin", generated="led_env.builtin:Generated")
 
 for _id, _single, _vector in (
     ("LED-v0", "replay:ReplayEnv", "vector:ReplayVectorEnv"),

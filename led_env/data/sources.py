@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pkgutil
 import threading
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from led_env.files import PathLike
 from led_env.houses.house import House
 from led_env.ids import Id, id_text
 
+# The sources that `data=` takes by name, as "module:Class". They are registered by `led_env/__init__.py`.
+NAMED_SOURCES: dict[str, str] = {}
 LOADED_BYTES = 1 << 30
 _SCENERY_BYTES_PER_NODE = 6000  # 24 captions and a dozen objects
 
@@ -57,12 +60,12 @@ class OwnHouses:
 
 
 def open_source(data: Data) -> Source:
+    """Where the houses of `data=` come from."""
     if isinstance(data, Houses):
         return data.source
-    if data is None or (isinstance(data, str) and data in ("builtin", "generated")):
-        from led_env import builtin
-
-        return builtin.Generated() if data == "generated" else builtin.Builtin()
+    data = "builtin" if data is None else data
+    if isinstance(data, str) and data in NAMED_SOURCES:
+        return pkgutil.resolve_name(NAMED_SOURCES[data])()
     if isinstance(data, str | os.PathLike):
         return Folder(Path(data).expanduser().absolute())
     houses: dict[str, House] = {}

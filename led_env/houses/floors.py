@@ -19,15 +19,9 @@ def rises(ground: NDArray[np.float64], z: NDArray[np.float64], start: ArrayLike,
     return np.where(followed | (np.abs(rise) <= LEVEL_M), rise, 0.0)
 
 
-def stairs(ground: NDArray[np.float64], edges: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Which edges climb."""
-    ground = ground[:, 2] if ground.ndim == 2 else ground
-    return np.abs(ground[edges[:, 0]] - ground[edges[:, 1]]) > LEVEL_M
-
-
 def infer_floors(ground: NDArray[np.float64], edges: NDArray[np.int64]) -> NDArray[np.int64]:
     """Each node's floor, from 0. A floor is a height at which many nodes stand on level ground."""
-    level = np.sort(ground[np.unique(edges[~stairs(ground, edges)])])
+    level = np.sort(ground[np.unique(edges[np.ptp(ground[edges], axis=1) <= LEVEL_M])])
     support = np.searchsorted(level, level + LEVEL_M) - np.searchsorted(level, level - LEVEL_M)
     floors: list[float] = []
     for index in np.argsort(-support, kind="stable"):

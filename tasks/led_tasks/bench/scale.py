@@ -1,4 +1,4 @@
-"""Small and large inputs: houses of 8 to 3,500 nodes, and 60,000 episodes."""
+"""Small and large inputs: houses of 8 to 3,500 nodes, 60,000 episodes, and the cases where a cache could overflow."""
 
 from collections.abc import Callable, Iterator
 from itertools import cycle, islice
@@ -11,6 +11,7 @@ from led_agents import load_locator
 from led_env import Split, load_split, write_episodes
 from led_env.builtin import generate_house, simulate
 from led_env.pictures import Scene, draw
+from led_tasks.bench.sharing import many_environments, many_houses
 from led_tasks.bench.timing import Row, Setup, once
 from led_tasks.bench.world import single, vector
 from led_tasks.evaluation.playing import evaluate
@@ -30,6 +31,8 @@ def scale(setup: Setup, split: Split) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         for name, work in _episode_works(setup, split, Path(folder)).items():
             yield Row(f"{MANY_EPISODES:,} episodes: {name}", once(work), "s")
+    for rows in (many_environments, many_houses):
+        yield from rows(setup, split)
 
 
 def _house_works(size: int, locator: object) -> dict[str, Callable[[], object]]:

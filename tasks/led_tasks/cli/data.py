@@ -23,11 +23,12 @@ def download(items: tuple[str, ...], data: Path, accept_terms: bool, mirror: str
     ITEMS are any of graphs, way, captions, objects, rooms, r2r, reverie and floorplans. The default is all.
     """
     from led_env import InputError
+    from led_env.data.sources import NAMED_SOURCES
     from led_tasks.console import note
     from led_tasks.data.catalogue import TERMS, chosen_items
     from led_tasks.data.download import fetch
 
-    if str(data) in ("builtin", "generated"):
+    if str(data) in NAMED_SOURCES:
         raise InputError("generated houses need no download; give --data a folder")
     wanted = chosen_items(items)
     note(TERMS)

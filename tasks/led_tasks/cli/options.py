@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 from click import option
@@ -73,15 +72,8 @@ device = option("--device", help="cpu or cuda. The default is cuda if there is o
 precision = option("--precision", default="auto", help="Of --locator: auto, fp32, fp16, bf16, or on a CPU int8.")
 seed = option("--seed", type=click.IntRange(min=0), default=0, help="Fixes every random choice.")
 as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-skyboxes = option("--skyboxes", type=Path, help="Holds <house>/matterport_skybox_images/.")
 meshes = option("--meshes", type=Path, help="Holds <house>/<house>.glb.")
 out = option("--out", type=Path, required=True, help="The folder to write.")
-
-
-def camera(skyboxes: Path | None, meshes: Path | None, **lens: Any) -> Any:
-    from led_env.cameras import HabitatCamera, SkyboxCamera
-
-    return SkyboxCamera(skyboxes, **lens) if skyboxes else HabitatCamera(meshes, **lens) if meshes else None
 
 
 def show(figures: object, text: str, as_json: bool) -> None:
