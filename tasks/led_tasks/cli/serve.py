@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _VIEWS = ("locate", "locator", "observer")
 # The Observer's eight pictures are each 45 degrees wide, so that they join into a panorama.
-_WIDTH, _HEIGHT = 360, 540
+_WIDTH, _HEIGHT = 320, 600
 _LENS = {"width": _WIDTH, "height": _HEIGHT, "vfov": 2 * math.atan(math.tan(math.pi / 8) * _HEIGHT / _WIDTH)}
 
 

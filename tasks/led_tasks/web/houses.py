@@ -59,6 +59,7 @@ def _room_labels(house: House, points: np.ndarray) -> list[dict[str, Any]]:
         {
             "name": printable(rooms[nodes[0]] or ""),
             "floor": floors[nodes[0]],
+            "nodes": len(nodes),
             "centre": points[nodes].mean(axis=0).round(2).tolist(),
         }
         for nodes in groups

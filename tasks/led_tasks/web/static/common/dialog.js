@@ -3,7 +3,7 @@
 import { fill, html } from "led/common/dom.js";
 import { highlight } from "led/common/highlight.js";
 
-export const SPEAKERS = ["Locator", "Observer"];
+const SPEAKERS = ["Locator", "Observer"];
 
 export class Dialog {
   element = html("ol", { class: "dialog", "aria-label": "Dialog", tabindex: 0 });
@@ -18,9 +18,10 @@ export class Dialog {
   show(messages, { heard = messages.length, words = new Map() } = {}) {
     const items = messages.map((message, turn) => {
       const speaker = SPEAKERS[turn % 2];
+      const stressed = speaker !== (this.user ?? "Locator"); // what the user needs to read: by default, the replies
       return html(
         "li",
-        { class: `${speaker.toLowerCase()} ${turn < heard ? "heard" : "unheard"}` },
+        { class: `${stressed ? "stressed" : "plain"} ${turn < heard ? "heard" : "unheard"}` },
         html("span", { class: "speaker" }, speaker === this.user ? "You" : speaker),
         html("p", { dir: "auto" }, turn < heard ? highlight(message, words) : message),
       );

@@ -117,10 +117,10 @@ export class HouseMap {
 
   #drawOverlay() {
     if (!this.#layout) return;
-    const labels = drawLabels(this.#house, this.#marks, this.#layout, this.#viewport.project);
-    fill(this.#overlay, drawMarks(this.#house, this.#marks, this.#at), labels);
-    this.#drawCursors();
     const perMetre = this.#layout.scale * this.#viewport.zoom;
+    const labels = drawLabels(this.#house, this.#marks, this.#layout, this.#viewport.project, perMetre);
+    fill(this.#overlay, labels.rooms, drawMarks(this.#house, this.#marks, this.#at, perMetre), labels.rest);
+    this.#drawCursors();
     const length = [500, 200, 100, 50, 20, 10, 5, 2, 1, 0.5, 0.2].find((m) => m * perMetre <= SCALE_BAR_PIXELS) ?? 0.1;
     fill(this.#scaleBar, html("i", { style: { width: `${length * perMetre}px` } }), `${length} m`);
     this.#surface.style.setProperty("--dot", `${Math.max(3, Math.min(perMetre / 3, 8))}px`);

@@ -18,10 +18,10 @@ const SHAPES = {
  * `marks` may have `belief`, the nodes `guess` and `truth`, the lists of nodes `walk`, `path` and `found`,
  * and `others`, the guesses of other Locators as {node, label}. `at(node)` is a point, or undefined.
  */
-export function drawMarks(house, marks, at) {
+export function drawMarks(house, marks, at, pixelsPerMetre) {
   const { belief, walk = [], path = [], found = [], others = [], truth, guess } = marks;
   return [
-    belief?.likely.map(([node, probability]) => mark("belief", at(node), beliefRadius(probability))),
+    belief?.likely.map(([node, probability]) => mark("belief", at(node), beliefRadius(probability, pixelsPerMetre))),
     found.map((node) => mark("found", at(node))),
     route("path", house, path, at),
     route("walk", house, walk, at),
@@ -56,9 +56,9 @@ export function legend(house, marks) {
   return entries.filter(([, , shown]) => shown).map(([kind, name]) => html("span", {}, symbol(kind), name));
 }
 
-/** The area of the circle shows the probability. */
-function beliefRadius(probability) {
-  return 2.5 + 24 * Math.sqrt(probability);
+/** The area of the circle shows the probability. Circles are smaller on a small map, or they would merge. */
+function beliefRadius(probability, pixelsPerMetre) {
+  return 2 + Math.max(12, Math.min(1.8 * pixelsPerMetre, 26)) * Math.sqrt(probability);
 }
 
 /** A line through `nodes`. A step to another floor is dotted, since it crosses to another panel. */

@@ -16,7 +16,7 @@ export class Frame {
     const links = Object.entries(views).map(([name, title]) =>
       html("a", { href: `/${name}`, "aria-current": name === view && "page" }, title),
     );
-    const recorded = recording && view !== "locate" && html("span", { class: "muted" }, "Finished games are recorded.");
+    const recorded = recording && view !== "locate" && html("span", { class: "muted" }, "Games are recorded");
     this.#root.className = `screen served ${view}-view`;
     fill(
       this.#root,
@@ -52,6 +52,6 @@ export class Frame {
 export function houseList(houses, onChoose, first) {
   const choices = houses.map((id, number) => [number, id]);
   const list = select("House", first ? [["", first], ...choices] : choices, onChoose);
-  list.hidden = houses.length === 1;
+  list.hidden = Boolean(first) && houses.length === 1;
   return list;
 }

@@ -61,6 +61,9 @@ async function openHouse(number) {
   await frame.attempt(async () => {
     house = { number, ...(await request(`houses/${number}`)) };
     map.showHouse(house);
+    // The Locator reads a house on its first request. Let it begin before the user has typed anything.
+    fill(results, html("p", { class: "muted" }, "Reading the house…"));
+    if (!data.costly) await locate(house, ["here"]);
   });
   update();
 }

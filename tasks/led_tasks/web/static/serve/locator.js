@@ -29,7 +29,7 @@ const composer = new Composer({
   onSend: (text) => game.play(text),
 });
 const suggestions = html("div", { class: "chips suggestions" });
-const status = html("p", { class: "muted", role: "status" });
+const status = html("p", { class: "muted", role: "status" }, "Starting a game…");
 const search = html("input", {
   type: "search",
   "aria-label": "Find on the map",
@@ -40,8 +40,9 @@ const playing = html("div", { class: "card writing" }, status, suggestions, comp
 const results = html("div", { class: "findings" });
 const houses = houseList(data.houses, newGame, "Any house");
 const again = button("New game", newGame);
-fill(frame.controls, search, houses, again);
-fill(frame.side, dialog.element, playing, results);
+frame.main.prepend(search);
+fill(frame.controls, houses, again);
+fill(frame.side, dialog.element, playing, score.element, results);
 
 function newGame() {
   game.start(houses.value === "" ? null : Number(houses.value));
@@ -55,7 +56,7 @@ async function show(state, isNew) {
   }
   dialog.show(state.dialog);
   playing.hidden = search.hidden = Boolean(state.result);
-  results.hidden = !state.result;
+  results.hidden = score.element.hidden = !state.result;
   again.className = state.result ? "primary" : "";
   if (state.result) return showResult(state);
 
@@ -78,22 +79,17 @@ function markFound() {
 
 function showResult({ key, result: { person, model, truth, walk } }) {
   const others = model?.guess != null ? [{ node: model.guess, label: data.locator }] : [];
-  const marks = { ...person, truth, walk, others, belief: model?.belief };
+  const marks = { ...person, truth, walk, others, belief: model?.belief, evidence: model?.evidence };
   map.pin(null);
   map.showMarks(marks);
   map.includeFloorsOf([person.guess, truth, model?.guess]);
-  const tiles = [
-    score.tile("Your error", key, person.error),
-    model && score.tile(`Error of ${data.locator}`, key, model.error ?? null),
-  ];
   fill(
     results,
-    html("dl", { class: "score", role: "status" }, tiles),
     model?.forfeit && html("p", { class: "notice far" }, model.forfeit),
-    model?.belief && html("p", { class: "muted" }, `The probabilities are those of ${data.locator}, for your dialog.`),
+    model?.belief && html("p", { class: "muted" }, `Probabilities and evidence are those of ${data.locator}.`),
     findings(house, marks, person, (node) => map.find(node)),
   );
-  again.focus({ preventScroll: true });
+  score.show(key, { "Your error": person.error, ...(model && { [`Error of ${data.locator}`]: model.error ?? null }) });
 }
 
 game.resume();

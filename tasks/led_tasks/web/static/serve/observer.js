@@ -25,29 +25,25 @@ const composer = new Composer({
 });
 const where = html("h2");
 const sight = html("div", { class: "sight" });
-const status = html("p", { class: "muted", role: "status" });
+const status = html("p", { class: "muted", role: "status" }, "Starting a game…");
 const playing = html("div", { class: "card writing" }, status, composer.element);
-const results = html("dl", { class: "score", role: "status" });
 const again = button("New game", () => game.start());
-const turning = html("div", { class: "chips" }, button("Turn left", () => turn(-1)), button("Turn right", () => turn(1)));
+const turning = [button("Turn left", () => turn(-1)), button("Turn right", () => turn(1))];
 frame.main.className = "card looking";
 fill(frame.controls, again);
-fill(frame.main, html("header", {}, where, turning), sight);
-fill(frame.side, dialog.element, playing, results);
+fill(frame.main, html("header", {}, where, html("div", { class: "chips" }, turning)), sight);
+fill(frame.side, dialog.element, playing, score.element);
 
 function show({ key, view, dialog: messages, result }, isNew) {
   if (isNew) facing = 0;
   dialog.show(messages);
   playing.hidden = Boolean(result);
-  results.hidden = !result;
+  score.element.hidden = !result;
   again.className = result ? "primary" : "";
-  const advice = view.exits.length ? "Walk by choosing exits if you like, and then reply." : "Reply before you walk on.";
+  const advice = view.exits.length ? "You may walk through exits before you reply." : "Reply before you walk on.";
   fill(status, `Help the Locator to find where you are. ${advice}`);
-  if (result) {
-    fill(results, score.tile(`Error of ${data.locator}`, key, result.forfeit ? null : result.error));
-    again.focus({ preventScroll: true });
-  }
   look();
+  if (result) score.show(key, { [`Error of ${data.locator}`]: result.forfeit ? null : result.error });
 }
 
 function look() {

@@ -1,13 +1,19 @@
 // The errors of a game that has ended, and their mean over this tab's games.
 
-import { html } from "led/common/dom.js";
+import { fill, html } from "led/common/dom.js";
 import { count, metres, severity } from "led/common/format.js";
 
 export class Score {
+  element = html("dl", { class: "score", "aria-label": "Result", tabindex: -1, hidden: true });
   #errors = new Map(); // by player, and then by the key of the game
 
-  /** A tile with the `error` of `player` in the game `key`. `error` is null if the player did not guess. */
-  tile(player, key, error) {
+  /** Show the `errors` of the game `key`, by player. An error is null if that player did not guess. */
+  show(key, errors) {
+    fill(this.element, Object.entries(errors).map(([player, error]) => this.#tile(player, key, error)));
+    this.element.focus();
+  }
+
+  #tile(player, key, error) {
     if (error === null) return html("div", {}, html("dt", {}, player), html("dd", {}, "no guess"));
     if (!this.#errors.has(player)) this.#errors.set(player, new Map());
     const errors = [...this.#errors.get(player).set(key, error).values()];

@@ -13,7 +13,11 @@ export function surroundings(view, facing, onWalk) {
     return html("div", { class: "around" }, dial, cards);
   }
   const exits = view.exits.map((exit, number) => exitButton(exit, number, facing, onWalk));
-  return [panorama(view, facing, onWalk), html("div", { class: "ways" }, dial, html("div", { class: "chips" }, exits))];
+  const overview = html("div", { class: "overview-strip", "aria-hidden": "true" }, panorama(view, facing, onWalk));
+  return [
+    html("div", { class: "window" }, panorama(view, facing, onWalk)),
+    html("div", { class: "ways" }, overview, dial, html("div", { class: "chips" }, exits)),
+  ];
 }
 
 /** The eight pictures in a row, with the one ahead in the middle and the exits standing where they lead. */
@@ -23,10 +27,10 @@ function panorama({ images, exits }, facing, onWalk) {
   );
   const spots = exits.map((exit, number) => {
     const turn = ((exit.heading / SECTOR - facing + 12) % 8) - 4;
-    const style = { left: `${(100 * (turn + 4.5)) / 9}%`, bottom: `${4 + 7 * Math.min(exit.distance, 4)}%` };
+    const style = { left: `${(100 * (turn + 4.5)) / 9}%`, top: `${92 - 7 * Math.min(exit.distance, 4)}%` };
     return html("b", { style, "aria-hidden": "true", onclick: () => onWalk(number) }, number + 1);
   });
-  return html("div", { class: "panorama" }, html("div", {}, pictures, spots));
+  return html("div", { class: "panorama" }, pictures, spots);
 }
 
 function directionCard({ captions, objects, exits }, sector, facing, onWalk) {
