@@ -16,6 +16,7 @@ from led_env.houses.cache import per_house
 LEAST_WEIGHT = 0.05  # less than this changes the odds by under 5%
 LEAST_SHARE = 0.1  # of the weight of a node's best word
 LEAST_LIKENESS = 0.1  # between a word and a caption's word
+FEW_WORDS = 10  # leaving out each of so many takes no longer than attribution, which only estimates the effect
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 _FUNCTION_TEXT = """a an the i i'm im am is are it it's its you there there's and of to that this be can
 do me my we what see in on at by with has have ok okay hi hello so some"""
@@ -57,8 +58,8 @@ def find_evidence(
 ) -> list[tuple[Evidence, ...]]:
     """For each of `nodes`, the words that count most for it, strongest first.
 
-    A Locator that can attribute its scores to words needs a few passes over the dialog. Any other
-    is run once per distinct word, with that word left out. Words such as "the" are not weighed.
+    The Locator is run once per distinct word, with that word left out. For more than ten words, a
+    Locator that can attribute its scores to words does that instead. Words such as "the" are not weighed.
     A Locator that gives no probabilities, or whose calls are costly, has no evidence.
 
     Args:
@@ -78,7 +79,7 @@ def find_evidence(
     if locator.costly or not (words and nodes):
         return [() for _ in nodes]
     spans = list(words.values())
-    weights = _weigh_by_attribution(locator, dialog, house, nodes, spans)
+    weights = _weigh_by_attribution(locator, dialog, house, nodes, spans) if len(words) > FEW_WORDS else None
     if weights is None:
         weights = _weigh_by_leaving_out(locator, dialog, house, nodes, spans)
     found = []

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import re
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
@@ -23,7 +20,7 @@ from led_agents.features.sentences import embed, embeds_in_int8, load_encoder
 from led_agents.pretrained import MINILM, fingerprint
 from led_agents.tokens import well_formed
 from led_env import House, InputError
-from led_env.files import atomic
+from led_env.files import atomic, cache_folder
 from led_env.houses.cache import SHARED
 from led_env.houses.scenery import Captions
 
@@ -73,7 +70,7 @@ class CaptionFeatures:
             return {text: hashed(text, self.kind.width) for text in texts}
         made_by = self.kind.fingerprint + ("" if self._int8 else " in float32")
         key = hashlib.sha256(json.dumps([_CACHE_VERSION, made_by, texts]).encode()).hexdigest()
-        path = Path(os.environ.get("LED_CACHE") or user_cache_path("led-env")) / "captions" / f"{key}.safetensors"
+        path = cache_folder() / "captions" / f"{key}.safetensors"
         try:
             vectors = load_file(path)["vectors"]
         except (OSError, SafetensorError):
