@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from led_agents import load_locator
 from led_env import load_split
 from led_tasks.evaluation.metrics import METRICS, Result, calibration_error, paired_bootstrap, per_episode, summarize
 from led_tasks.evaluation.playing import evaluate
+from led_tasks.evaluation.runs import run_locator
 
 
 def results(errors):
@@ -153,3 +155,53 @@ def test_a_users_locator_by_import_path(led, data, tmp_path, monkeypatch):
     assert "has no Nobody" in led.refuses(*command, "my_locators:Nobody")
     broken = led.run(*command, "my_locators:Broken")
     assert broken.status and broken.err.count("\n") == 1 and "my_locators.py, line 6" in broken.err
+
+
+@pytest.mark.parametrize("early", [False, True])
+def test_a_guess_off_the_known_floor_is_a_masked_action(data, early):
+    class Cheating:
+        def act(self, obs, house):
+            return int(np.flatnonzero(obs["action_mask"][: len(house)] == 0)[0])
+
+    split = load_split(data, houses="h7")
+    done = evaluate(Cheating(), split, known_floor=True, early=early).results
+    assert {(result.viewpoint_id, result.error_m) for result in done} == {(None, split.houses[0].diameter)}
+    assert "not on the known floor" in done[0].forfeit
+
+
+def test_random_guesses_alike_in_a_replay_and_a_report(led, data):
+    split = load_split(data)
+    rounds = run_locator("random", load_locator("random", seed=3), split, keep_beliefs=True).rounds
+    for episode in split[5:8]:
+        told = led("replay", "--data", data, "--episode", episode.id, "--locator", "random", "--seed", 3)
+        assert re.findall(r"> .*guess (\S+)", told) == [result.viewpoint_id for result, _ in rounds[episode.id]]
+    assert len({result.viewpoint_id for outcomes in rounds.values() for result, _ in outcomes}) > 10
+
+
+def test_one_process_of_several_may_evaluate_alone(data, monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setenv("RANK", "1")
+    monkeypatch.setattr("led_tasks.evaluation.playing.join", lambda: pytest.fail("it waits for the others"))
+    assert len(evaluate(load_locator("center"), load_split(data)).results) == 16
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--features=store", "--precision=int8", "--compile", "--network=mine:Network", "--meshes=meshes", "--device=cuda",
+     "--shortlist-size=3", "--prompt=prompt.txt", "--caption-budget=9", "--format=latex --json",
+     "--per-round --format=csv", "--network=mine:Network --locator=demo"],
+)  # fmt: skip
+def test_an_option_without_effect_is_refused_by_name(led, data, options):
+    line = led.refuses("eval", "--data", data, "--locator", "random", *options.split())
+    assert f"{re.split('[= ]', options)[0]} has no effect" in line
+
+
+def test_an_option_goes_only_to_the_locators_that_use_it(led, data):
+    command = "eval", "--data", data, "--houses=h8", "--locator=random", "--locator=demo", "--precision=fp32"
+    assert len(led.json(*command)["rows"]) == 2
+    assert "only a checkpoint or a language model" in led.refuses(*command, "--shortlist=center")
+    assert ".png" in led.refuses(*command, "--stopping-plot", "{locator}.html")
+
+
+def test_general_is_the_default(led, downloads):
+    assert led.json("eval", "--houses", "builtin-61")["locator"] == "general"
