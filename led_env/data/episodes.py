@@ -160,7 +160,11 @@ def episodes_of(records: object, path: PathLike) -> list[Episode]:
         raise InputError(f'{path}: not an episode file, which is a list of {{"episodeId", "scanName", "dialogArray"}}')
     episodes: dict[str, Episode] = {}
     for number, content in enumerate(records, start=1):
-        name = content.get("episodeId", content.get("annotationId", "?")) if isinstance(content, dict) else "?"
+        name = "?"
+        if isinstance(content, dict):
+            # A data frame writes null for a field that only other records have.
+            content = {key: value for key, value in content.items() if value is not None}
+            name = content.get("episodeId", content.get("annotationId", name))
         where = f"{path}: record {number} (episode {name})"
         episode = _episode(parse(content, _Record, where), where)
         known = episodes.setdefault(episode.id, episode)

@@ -1,5 +1,6 @@
 """R2R's and REVERIE's routes: a path, and people's instructions for following it."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -40,6 +41,8 @@ def read_routes(path: PathLike, houses: Houses | None = None) -> list[Route]:
         house_id, viewpoints = id_text(record.scan), list(map(id_text, record.path))
         if houses is not None and house_id not in houses:
             continue
+        if not math.isfinite(record.heading):
+            raise InputError(f"{where}: its heading is {record.heading}; give it in radians")
         if not viewpoints:
             raise InputError(f"{where}: its path is empty; list the route's viewpoints")
         unknown = [] if houses is None else [name for name in viewpoints if name not in houses[house_id]]

@@ -30,6 +30,7 @@ from led_env.houses.scenery import (
 )
 
 T = TypeVar("T")
+Item = TypeVar("Item", Caption, NearbyObject)
 FORMAT_VERSION = 1
 ROOM_NUMBERS = "room_labels/house_pano_info.json"
 ROOM_NAMES = "room_labels/region_label.txt"
@@ -133,7 +134,7 @@ def read_captions(path: Path) -> dict[str, list[Caption]]:
     """A file of captions in either layout, by viewpoint."""
     content = read_json(path, dict)
     if "formatVersion" in content:
-        return _own_layout(content, dict[str, list[Caption]], path)
+        return _finite(_own_layout(content, dict[str, list[Caption]], path), path)
     return {
         viewpoint: [
             _caption(line, math.tau * direction / len(views))
@@ -155,8 +156,8 @@ def read_objects(path: Path) -> dict[str, list[NearbyObject]]:
     """A file of objects in either layout, by viewpoint."""
     content = read_json(path, dict)
     if "formatVersion" in content:
-        return _own_layout(content, dict[str, list[NearbyObject]], path)
-    return {
+        return _finite(_own_layout(content, dict[str, list[NearbyObject]], path), path)
+    objects = {
         viewpoint: [
             NearbyObject(re.sub(r"_\d+$", "", name).strip(), math.radians(found.heading), found.distance)
             for view in views
@@ -164,6 +165,15 @@ def read_objects(path: Path) -> dict[str, list[NearbyObject]]:
         ]
         for viewpoint, views in parse(content, dict[str, list[dict[str, _PublishedObject]]], str(path)).items()
     }
+    return _finite(objects, path)
+
+
+def _finite(entries: dict[str, list[Item]], path: Path) -> dict[str, list[Item]]:
+    for viewpoint, items in entries.items():
+        for item in items:
+            if not math.isfinite(item[1] + item[2]):
+                raise InputError(f"{path}: viewpoint {viewpoint}: {item} has a number that is not finite; correct it")
+    return entries
 
 
 def _own_layout(content: dict[str, Any], shape: type[T], path: Path) -> T:

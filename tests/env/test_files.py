@@ -192,6 +192,19 @@ def test_a_captions_row_is_found_after_a_space_or_in_capitals(own_data):
     assert captions == [("a rug", 0, math.radians(-30)), ("sky", 0, math.radians(30))]
 
 
+def test_an_object_at_no_finite_heading_is_refused(own_data):
+    views = [{"bed": {"heading": math.nan, "distance": 1}}]
+    edit_json(own_data / "objects_list/h8.json", lambda found: dict.fromkeys(found, views))
+    with pytest.raises(InputError, match=r"h8\.json: viewpoint .* not finite"):
+        _ = Folder(own_data).house("h8").objects
+
+
+def test_null_fields_from_a_data_frame_are_absent_fields(data, own_data):
+    nulls = dict.fromkeys(["target", "simulated", "formatVersion", "observer"])
+    edit_json(own_data / SPLIT, lambda records: [record | nulls for record in records])
+    assert read_episodes(own_data / SPLIT) == read_episodes(data / SPLIT)
+
+
 def test_routes_take_numbers_for_ids_and_are_checked_against_their_houses(tmp_path):
     houses, path = load_houses(House(5, [1, 2], [(0, 0, 0), (1, 0, 0)], [(0, 1)])), tmp_path / "routes.json"
     records = [{"scan": scan, "path": [1, 2.0], "instructions": ["Go.", "Walk."]} for scan in (5, "elsewhere")]
@@ -199,6 +212,8 @@ def test_routes_take_numbers_for_ids_and_are_checked_against_their_houses(tmp_pa
     assert read_routes(path, houses) == [("5", ["1", "2"], 0, "Go."), ("5", ["1", "2"], 0, "Walk.")]
     with pytest.raises(InputError, match="record 1: viewpoint '3'"):
         read_routes(edit_json(path, lambda records: records[0]["path"].append(3)), houses)
+    with pytest.raises(InputError, match="record 1: its heading is nan"):
+        read_routes(edit_json(path, lambda records: records[0].update(heading=math.nan)))
 
 
 def test_the_data_folder_is_only_read(led, own_data):
