@@ -11,8 +11,7 @@ from weakref import WeakValueDictionary
 import msgspec
 
 from led_agents.chat.messages import Reply, without_pictures
-from led_env import InputError
-from led_env.files import cache_folder, read_json, require_writable, write_json
+from led_env.files import cache_folder
 
 FORMAT_VERSION = 1
 
@@ -33,10 +32,12 @@ def cached_reply(request: dict[str, Any], ask: Callable[[], Reply]) -> Reply:
     with _in_flight_lock:
         lock = _in_flight.setdefault(key, threading.Lock())
     with lock:
-        with suppress(InputError):  # the entry is missing or damaged
-            return Reply(read_json(path, _Entry).reply, {"cached replies": 1})
-        require_writable(path)
+        with suppress(FileNotFoundError, ValueError, msgspec.ValidationError):
+            return Reply(msgspec.convert(json.loads(path.read_bytes()), _Entry).reply, {"cached replies": 1})
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()  # a folder that cannot be written fails before the reply is paid for
         reply = ask()
         readable = request | {"messages": list(map(without_pictures, request["messages"]))}
-        write_json(path, _Entry(FORMAT_VERSION, readable, reply.text))
+        # An atomic write would take as much CPU as the request does. An entry that is cut short is only a miss.
+        path.write_text(json.dumps(msgspec.to_builtins(_Entry(FORMAT_VERSION, readable, reply.text))))
         return reply

@@ -1,5 +1,6 @@
 """A language model as the Locator."""
 
+import threading
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,8 @@ from led_env import Dialog, House, InputError
 from led_env.text import transcript
 
 PROMPT = "Someone is at one of these numbered places in a house. Find out which.\n{places}\n\n{dialog}\n\n{rule}"
-CAPTION_BUDGET = 3600
+CAPTION_BUDGET = 3200
+_DESCRIBING = threading.Lock()  # or every worker would describe a new house at once
 
 
 class ChatLocator(ChatPlayer, BaseLocator):
@@ -104,7 +106,8 @@ class ChatLocator(ChatPlayer, BaseLocator):
 
     def _places(self, dialog: Dialog, nodes: list[int], house: House) -> list[str]:
         budget = self.caption_budget
-        if self._first is not None or budget is None or caption_characters(house) <= budget:
-            return detailed_places(house, nodes, dialog, budget)
-        lines = brief_places(house)
+        with _DESCRIBING:
+            if self._first is not None or budget is None or caption_characters(house) <= budget:
+                return detailed_places(house, nodes, dialog, budget)
+            lines = brief_places(house)
         return [lines[node] for node in nodes]
