@@ -1,7 +1,8 @@
 """`LEDLive-v0`: the Locator writes its own questions, and an Observer agent answers."""
 
+import copy
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,8 +71,18 @@ class LiveEnv(LiveEnvBase):
         settings = Settings(target, max_rounds, max_steps, round_cost, step_cost, camera)
         super().__init__(data, split, houses, starts, questions, settings, reward, max_nodes, render_mode, reveal)
         self.observation_space, self.action_space = self.locator_spaces
-        self.observer = as_observer(ScriptedObserver() if observer is None else observer)
+        self._take_observer(ScriptedObserver() if observer is None else observer)
+
+    def _take_observer(self, observer: Observer) -> None:
+        self.observer = as_observer(observer)
         self._observer_name, self._observer_version = self.observer.name, self.observer.version
+
+    def with_observer(self, observer: Observer) -> Self:
+        """Another environment with the same houses and rules, for playing at the same time. Reset it with a seed."""
+        other = copy.copy(self)
+        other._take_observer(observer)
+        other._game = None
+        return other
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

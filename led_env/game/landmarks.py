@@ -1,6 +1,6 @@
 """The things and rooms that a Locator can ask about, and the nodes from which each is seen."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from led_env.houses.cache import per_house
 from led_env.houses.house import House
 from led_env.houses.scenery import Caption
-from led_env.observers.lexicon import ROOMS, mentions
-from led_env.observers.perception import BACKGROUND
+from led_env.observers.habits import BACKGROUND
+from led_env.observers.phrases import phrases
+from led_env.observers.scene import is_notable
 
 MAX_LANDMARKS = 256  # those seen from the most nodes are kept
 MIN_CAPTIONS = 2  # a thing that only one caption of a node names is often a mistake
@@ -30,21 +31,22 @@ class Sighting(NamedTuple):
 def sightings(captions: Iterable[Caption]) -> list[Sighting]:
     """What the captions of one node name, the most often named first. Overhead views are left out."""
     counts: Counter[str] = Counter()
-    colours: dict[str, Counter[str]] = {}
-    close = set()
+    colours: dict[str, Counter[str]] = defaultdict(Counter)
+    rooms, close = set(), set()
     for caption in captions:
         if caption.elevation > 0:
             continue
-        for name, colour in dict(reversed(mentions(caption.text))).items():
-            if name not in BACKGROUND:
+        for name, phrase in {phrase.name: phrase for phrase in phrases(caption.text)}.items():
+            if phrase.is_room or (name not in BACKGROUND and is_notable(name)):
                 counts[name] += 1
-                if colour:
-                    colours.setdefault(name, Counter())[colour] += 1
+                colours[name].update(phrase.colours[:1])
+                if phrase.is_room:
+                    rooms.add(name)
                 if caption.elevation < 0:
                     close.add(name)
-    usual = {name: found.most_common(1)[0][0] for name, found in colours.items()}
+    usual = {name: found.most_common(1)[0][0] for name, found in colours.items() if found}
     return [
-        Sighting(name, usual.get(name), name in ROOMS, count, name in close) for name, count in counts.most_common()
+        Sighting(name, usual.get(name), name in rooms, count, name in close) for name, count in counts.most_common()
     ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from led_env.data.episodes import Dialog
 from led_env.errors import InputError
 from led_env.houses.house import House
-from led_env.observers.view import View
+from led_env.observers import ScriptedObserver, View
 
 
 class AdaptedObserver:
@@ -18,6 +18,9 @@ class AdaptedObserver:
         agent: The user's object.
         name: Its `name`, or else the name of its class.
         version: Its `version`, or None.
+        is_seeded: Whether it has `reset(seed)`.
+        costly: Whether it is too slow or too large to be copied for each of many games that are played
+            together. It is true for a user's Observer, unless that has `costly = False`.
     """
 
     def __init__(self, agent: Any) -> None:
@@ -26,6 +29,7 @@ class AdaptedObserver:
         version = getattr(agent, "version", None)
         self.version = version if isinstance(version, int | None) else str(version)
         self.is_seeded = hasattr(agent, "reset")
+        self.costly = bool(getattr(agent, "costly", type(agent) is not ScriptedObserver))
 
     @property
     def counts(self) -> Mapping[str, int]:

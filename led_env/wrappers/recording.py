@@ -6,7 +6,8 @@ import gymnasium
 import msgspec
 from gymnasium.utils import RecordConstructorArgs
 
-from led_env import Episode, EpisodeWriter
+from led_env.data.appending import EpisodeWriter
+from led_env.data.episodes import Episode
 from led_env.envs.base import BaseEnv
 from led_env.files import PathLike
 from led_env.wrappers.choosing import unwrap

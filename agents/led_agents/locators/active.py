@@ -1,118 +1,139 @@
-"""Locators for the live game, who choose what to say."""
+"""A Locator for the live game that chooses what to ask."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from led_agents.locators.adapting import ScoringLocator
-from led_agents.locators.answers import TRIALS, AnswerModel, answer_model, common_things
-from led_agents.locators.contract import Observation
-from led_env import Dialog, House
+from led_agents.decoding import Decoding
+from led_agents.locators.adapting import LocatorWrapper, ScoringLocator, as_scorer
+from led_agents.locators.contract import BATCH_SIZE, Guesses, Observation, Probabilities, as_dialog, unbatch
+from led_agents.rehearsal.answers import POSITION, ROOM, STAY
+from led_agents.rehearsal.belief import Belief, follow, holds_still, sentences
+from led_agents.rehearsal.planning import plan
+from led_env import Dialog, House, InputError
 from led_env.data.episodes import Target
-from led_env.envs.live_base import FIXED_QUESTIONS
-from led_env.observers.lexicon import THINGS, mentions
-from led_env.observers.perception import BACKGROUND
+from led_env.errors import choose
+from led_env.observers.scripted import MOST_REQUESTS
 
-_ALWAYS = (
-    "What room are you in?",
-    "What do you see?",
-    "What are you next to?",
-    "What room are you in? What do you see? What are you next to?",
-    "Leave the room. What do you see? What are you next to?",
-)
-_LANDMARKS = 8
-_IMAGINED = 48  # replies, for each message that is weighed
-_SCORER_WEIGHT = 0.4  # the scorer reads the same replies, so its evidence is partly counted already
+OPENING = f"{STAY} {ROOM} {POSITION}"
+SCORER_WEIGHT = 0.3  # the scorer reads the same replies, so most of its evidence is counted already
+DOUBT = 0.005  # the chance that the rehearsal has ruled out the true node
 
 
-class ActiveLocator:
-    """Says what it expects to cut its error most, and guesses once that gain is under `min_gain` metres.
+class ActiveLocator(LocatorWrapper):
+    """Asks what best tells the likeliest nodes apart, and guesses when asking would gain too little.
 
-    Its belief is over pairs of nodes, where the Observer began and where it is, so it follows moves
-    for either `target`. It knows what replies to expect from rehearsing with a scripted Observer of
-    its own, and sees nothing of the real one but the dialog. With `messages`, it says those instead.
+    It tells the Observer to stay, and then puts three questions into each message. It learns what
+    replies to expect by rehearsing with a scripted Observer of its own, which reads the house's
+    captions, objects and room labels. So it suits `ScriptedObserver` much better than a person or a
+    language model. Of the real Observer it sees only the dialog, and it keeps nothing between games.
+
+    Args:
+        scorer: A Locator with scores, whose probabilities are combined with the rehearsal's.
+        target: The environment's `target`: "current", where the Observer is, or "start", where it began.
+        min_gain: It guesses once a message is expected to cut the error by fewer metres than this.
+        messages: Say these in turn, in every round, instead of choosing. They may send the Observer elsewhere.
+
+    Attributes:
+        decoding: How probabilities become a guess. The default is the node with the least expected error.
     """
+
+    agent: ScoringLocator | None
+    decoding = Decoding(exact=0.0, per_metre=1.0)
 
     def __init__(
         self,
-        scorer: ScoringLocator | None = None,
+        scorer: Any = None,
         target: Target = "current",
         min_gain: float = 0.1,
-        messages: tuple[str, ...] | None = None,
+        messages: Sequence[str] | None = None,
     ) -> None:
-        self.scorer, self.target, self.min_gain, self.messages = scorer, target, min_gain, messages
+        super().__init__(None if scorer is None else as_scorer(scorer, "ActiveLocator"))
+        choose("target", target, {"current": None, "start": None})
+        if not min_gain >= 0:
+            raise InputError(f"min_gain is {min_gain}; give a number of metres, 0 or more")
+        if messages is not None and (isinstance(messages, str) or not messages):
+            raise InputError("messages must be a list of at least one message")
+        self.target, self.min_gain, self.messages = target, min_gain, messages and tuple(messages)
+        self.plays_in_batches = self.agent is None or self.agent.plays_in_batches
+        self.batch_size = BATCH_SIZE if self.agent is None else self.agent.batch_size
+        if self.agent is None:
+            self.description, self.training_houses = "rehearsal with the scripted Observer", frozenset()
 
-    def probabilities(self, dialog: Dialog, house: House) -> np.ndarray:
-        return self._about_target(self._belief(dialog, house)).sum(axis=1)
+    def probabilities(self, dialog: Dialog, house: House) -> Probabilities:
+        """Return one probability per node, that it is the target."""
+        return self.probabilities_batch([dialog], house)[0]
 
-    def act(self, obs: Observation, house: House) -> int | str:
-        dialog, may_ask = obs["dialog"], obs["action_mask"][-1]
-        if may_ask and self.messages:
-            return self.messages[len(dialog) // 2 % len(self.messages)]
-        belief = self._belief(dialog, house)
-        errors = self._about_target(belief).sum(axis=1) @ house.distances
-        if may_ask:
-            after = {
-                message: self._error_after(answer_model(house, message), belief, house)
-                for message in _repertoire(house)
-                if message not in dialog[::2]
-            }
-            best = min(after, key=after.__getitem__, default=None)
-            if best is not None and errors.min() - after[best] >= self.min_gain:
-                return best
-        return int(errors.argmin())
-
-    def _belief(self, dialog: Dialog, house: House) -> np.ndarray:
-        """Probabilities of (start, current node). When only the current node counts, starts are one row."""
-        belief = np.eye(len(house)) if self.target == "start" else np.ones((1, len(house)))
-        for message, reply in zip(dialog[::2], dialog[1::2], strict=False):
-            model = answer_model(house, message)
-            belief = _moved(belief, model) * model.likelihood(reply)
-            belief /= belief.sum()
-        if self.scorer is not None and dialog:
-            belief = belief * (self.scorer.probabilities(dialog, house) + 1e-9) ** _SCORER_WEIGHT
-        return belief / belief.sum()
-
-    def _about_target(self, belief: np.ndarray) -> np.ndarray:
-        """Probabilities of (target, current node)."""
-        return belief if self.target == "start" else np.diag(belief[0])
-
-    def _error_after(self, model: AnswerModel, belief: np.ndarray, house: House) -> float:
-        """The expected error of the best guess after one more reply."""
-        quantiles = (np.arange(_IMAGINED) + 0.5) / _IMAGINED
-        starts = np.searchsorted(np.cumsum(belief.sum(axis=0)), quantiles)
-        likelihoods = model.rehearsed(starts, np.arange(_IMAGINED) % TRIALS)
-        posteriors = likelihoods @ self._about_target(_moved(belief, model)).T
-        return float(((posteriors @ house.distances).min(axis=1) / posteriors.sum(axis=1)).mean())
-
-
-def _moved(belief: np.ndarray, model: AnswerModel) -> np.ndarray:
-    # A rehearsal misses rare outcomes, so staying put is never ruled out.
-    return belief if model.stays else 0.99 * (belief @ model.moves) + 0.01 * belief
-
-
-def _landmarks(house: House) -> list[str]:
-    """Things, those first that are in sight of about a fifth of the nodes."""
-    counts = common_things(house)
-    things = [name for name in counts if name in THINGS and name not in BACKGROUND]
-    return sorted(things, key=lambda name: abs(counts[name] / len(house) - 0.2))
-
-
-def _repertoire(house: House) -> list[str]:
-    landmarks = _landmarks(house)[:_LANDMARKS]
-    orders = [f"Go to the {name}. What do you see? What are you next to?" for name in landmarks[:4]]
-    questions = [f"What do you see? Is there a {name}? What color is the floor?" for name in landmarks[4:]]
-    return [*_ALWAYS, *orders, *questions]
-
-
-class LandmarkLocator:
-    """A baseline: asks where the Observer is, sends it to the rarest thing that it named, and asks again."""
-
-    def __init__(self, scorer: ScoringLocator) -> None:
-        self.scorer = scorer
+    def probabilities_batch(self, dialogs: Sequence[Dialog], house: House) -> Probabilities:
+        return np.stack([of_target for _, _, of_target in self._beliefs(dialogs, house)])
 
     def act(self, obs: Observation, house: House) -> int | str:
-        dialog = obs["dialog"]
-        if obs["action_mask"][-1] and len(dialog) == 2:
-            counts = common_things(house)
-            named = [found.name for found in mentions(dialog[1]) if found.name in THINGS and counts[found.name]]
-            return f"Go to the {min(named, key=counts.__getitem__)}." if named else FIXED_QUESTIONS[1]
-        return self.scorer.act(obs, house)
+        return self._act_in_house([obs], house)[0]
+
+    def act_batch(self, obs: Observation, houses: Sequence[House]) -> tuple[int | str, ...]:
+        rows, actions = unbatch(obs), {}
+        for number in np.unique(obs["house"]).tolist():
+            envs = np.flatnonzero(obs["house"] == number).tolist()
+            actions.update(zip(envs, self._act_in_house([rows[env] for env in envs], houses[number]), strict=True))
+        return tuple(actions[env] for env in range(len(rows)))
+
+    def play_whole_dialogs(self, obs: Observation, houses: Sequence[House]) -> Guesses:
+        house = houses[obs["house"][0]]
+        if not self.plays_in_batches:
+            return super().play_whole_dialogs(obs, houses)
+        probabilities = self.probabilities_batch(obs["dialog"], house)
+        return Guesses(
+            [self._guess(*row, house) for row in zip(probabilities, obs["action_mask"], strict=True)], probabilities
+        )
+
+    def _act_in_house(self, observations: Sequence[Observation], house: House) -> list[int | str]:
+        ready = [self._ready_message(obs) for obs in observations]
+        open_ = [obs for obs, message in zip(observations, ready, strict=True) if message is None]
+        beliefs = self._beliefs([obs["dialog"] for obs in open_], house)
+        decided = (self._decide(obs, house, *belief) for obs, belief in zip(open_, beliefs, strict=True))
+        return [next(decided) if message is None else message for message in ready]
+
+    def _ready_message(self, obs: Observation) -> str | None:
+        """What it says whatever it believes."""
+        if not obs["action_mask"][-1]:
+            return None
+        if self.messages:
+            return self.messages[len(obs["dialog"]) // 2 % len(self.messages)]
+        return None if obs["dialog"] else OPENING
+
+    def _decide(
+        self, obs: Observation, house: House, belief: Belief, of_current: np.ndarray, of_target: np.ndarray
+    ) -> int | str:
+        guess, sent = self._guess(of_target, obs["action_mask"], house), obs["dialog"][::2]
+        error_m = house.distances[guess] @ of_target
+        if not obs["action_mask"][-1] or error_m < self.min_gain:
+            return guess
+        first = [] if holds_still(sent) else [STAY]
+        asked = {sentence for message in sent for sentence in sentences(message)}
+        requests, remaining = plan(house, of_current, belief.heard, asked, MOST_REQUESTS - len(first))
+        return " ".join(first + requests) if requests and error_m * (1 - remaining) >= self.min_gain else guess
+
+    def _guess(self, probabilities: np.ndarray, mask: np.ndarray, house: House) -> int:
+        return int(np.where(mask[: len(house)], self.decoding.gains(probabilities, house), -np.inf).argmax())
+
+    def _beliefs(self, dialogs: Sequence[Dialog], house: House) -> list[tuple[Belief, np.ndarray, np.ndarray]]:
+        """For each dialog: the rehearsal's belief, and the probabilities of the current node and of the target."""
+        dialogs = [as_dialog(dialog) for dialog in dialogs]
+        scored = np.full((len(dialogs), len(house)), 1 / len(house))
+        spoken = [row for row, dialog in enumerate(dialogs) if dialog]
+        if self.agent is not None and spoken:
+            scored[spoken] = 0.999 * self.agent.probabilities_batch(
+                [dialogs[row] for row in spoken], house
+            ) + 0.001 / len(house)
+        found = []
+        for dialog, chances in zip(dialogs, scored, strict=True):
+            belief = follow(dialog, house)
+            weights = {pair: weight * chances[pair[1]] ** SCORER_WEIGHT for pair, weight in belief.weights.items()}
+            combined = belief._replace(weights=weights)
+            of_current, of_target = (
+                (1 - DOUBT) * combined.over_nodes(house, of_start) + DOUBT * chances
+                for of_start in (False, self.target == "start")
+            )
+            found.append((belief, of_current, of_target))
+        return found

@@ -1,8 +1,11 @@
 """The environments and the pictures."""
 
+import copy
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -10,18 +13,22 @@ import gymnasium as gym
 import numpy as np
 from PIL import Image
 
-from led_agents import ActiveLocator
+from led_agents import ActiveLocator, load_locator
 from led_env import House, Split
 from led_env.builtin import generate_house
 from led_env.cameras import PANORAMA, SkyboxCamera
+from led_env.envs.live import LiveEnv
+from led_env.limits import MAX_ROUNDS
+from led_env.observers import ScriptedObserver
 from led_env.pictures import Scene, draw, draw_text
+from led_env.wrappers import QuestionMenu, ReplyMenu
 from led_tasks.bench.timing import Row, Setup, once, rates, typical
 from led_tasks.evaluation.live import play_live
 from led_tasks.evaluation.playing import nodes_needed
 
 STEPS = 5000
 NUM_ENVS = 1024
-Work = tuple[Callable[[], None], int]
+Work = tuple[Callable[[], object], int]
 
 
 def _cartpole() -> Work:
@@ -76,15 +83,58 @@ def environments(setup: Setup, split: Split) -> list[Row]:
 
 
 def live(setup: Setup, split: Split) -> Iterator[Row]:
-    work, steps = single("LEDLive-v0", split, steps=1000)
-    yield Row("LEDLive-v0, fixed questions", steps / typical(work, setup.seconds), "steps/s")
-    house = _average(split)
-    env: Any = gym.make("led_env:LEDLive-v0", data=house, split=None, max_rounds=3, max_nodes=len(house))
+    works = {
+        "LEDLive-v0, fixed questions": single("LEDLive-v0", split, steps=2000),
+        "LEDLive-v0, the split's own messages": _own_messages(split),
+        "QuestionMenu, random actions": _random_actions(QuestionMenu, "LEDLive-v0", split),
+        "ReplyMenu, random actions": _random_actions(ReplyMenu, "LEDObserver-v0", split),
+    }
+    for name, (work, steps) in works.items():
+        work()  # reads the captions of each place, once per process
+        yield Row(name, steps / typical(work, setup.seconds), "steps/s")
+
+    house = copy.copy(_average(split))  # nothing has been derived from a copy
+    env = LiveEnv(house, None, max_rounds=3, max_nodes=len(house))
     first = once(lambda: play_live(ActiveLocator(), env, 1, 0))
     yield Row("ActiveLocator, first game in a house", first, "s", remark=f"{len(house)} nodes")
-    yield Row(
-        "ActiveLocator, later games", 100 * typical(lambda: play_live(ActiveLocator(), env, 10, 1), setup.seconds), "ms"
-    )
+    later = once(lambda: play_live(ActiveLocator(), env, 30, 1))
+    yield Row("ActiveLocator, the next 30 games", 1000 * later / 30, "ms", remark="per game")
+
+    locator = load_locator(setup.locator, setup.features, setup.device)
+    one_by_one = env.with_observer(ScriptedObserver())
+    one_by_one.observer.costly = True
+    works = {
+        f"{setup.locator}, one game per call": (partial(play_live, locator, one_by_one, 64, 0), 64),
+        f"{setup.locator}, a house's games in one call": (partial(play_live, locator, env, 64, 0), 64),
+    }
+    yield from rates(works, "games", setup.seconds)
+
+
+def _own_messages(split: Split) -> Work:
+    """The messages of the split's Locators, orders included, from the same starts. Each game ends with a guess."""
+    env = LiveEnv(split=split, max_rounds=MAX_ROUNDS, max_nodes=nodes_needed(split.houses))
+    games: dict[str, list[int | str]] = {episode.id: [*episode.dialog[::2], 0] for episode in split.episodes[:600]}
+
+    def work() -> None:
+        for episode_id, actions in games.items():
+            env.reset(options={"episode_id": episode_id})
+            for action in actions:
+                env.step(action)
+
+    return work, sum(map(len, games.values()))
+
+
+def _random_actions(menu: Callable[[gym.Env], Any], env_id: str, split: Split, steps: int = 1000) -> Work:
+    env = menu(gym.make(f"led_env:{env_id}", split=split, max_nodes=nodes_needed(split.houses)))
+    random = Random(0)
+
+    def work() -> None:
+        env.reset(seed=0)
+        for _ in range(steps):
+            if env.step(random.choice(env.action_masks().nonzero()[0]))[2]:
+                env.reset()
+
+    return work, steps
 
 
 def _average(split: Split) -> House:

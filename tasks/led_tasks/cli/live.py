@@ -1,103 +1,95 @@
 """`led live` and `led play`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from click import IntRange, command, option
+from click import Choice, IntRange, command, option
 
-from led_tasks.cli import options
-
-_ROUNDS_HELP = "The most messages that the Locator may send."
-_target = option("--target", default="current", help="current, where the Observer is, or start, where it began.")
-_observer = option("--observer", help="my_module:MyObserver, in place of the scripted one.")
-_record = options.output("--record", "Write what was played as a WAY file.")
+from led_tasks.cli import evaluate, options
+from led_tasks.cli.cameras import camera_options
 
 
-def _environment(
-    data: str, split: str, houses: list[str] | None, observer: str | None, rounds: int, target: Any
-) -> Any:
-    from led_agents.importing import make_object
-    from led_env import load_split
-    from led_env.envs.live import LiveEnv
-    from led_tasks.evaluation.playing import nodes_needed
+def _game_options(rounds: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The options that both commands pass to `open_game`."""
+    decorators = [
+        options.data,
+        option(
+            "--split",
+            metavar="SPLIT",
+            help="Play in the houses of train, valSeen, valUnseen, test or an episode file, or in 'all' houses. "
+            "The default is valUnseen if the data has it and there is no --houses, and otherwise all.",
+        ),
+        options.houses,
+        option("--rounds", type=options.COUNT, default=rounds, help="The most messages that the Locator may send."),
+        option(
+            "--target",
+            type=Choice(["current", "start"]),
+            default="current",
+            help="Which node counts: where the Observer is, or where it began.",
+        ),
+        option("--observer", help="openai://MODEL or my_module:MyObserver, instead of the scripted Observer."),
+        camera_options,
+    ]
 
-    loaded = load_split(data, split, houses)
-    agent = make_object(observer) if observer else None
-    return LiveEnv(
-        split=loaded,
-        starts="random",
-        observer=agent,
-        max_nodes=nodes_needed(loaded.houses),
-        max_rounds=rounds,
-        target=target,
-    )
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+_record = options.output("--record", "Add the games to this WAY file. Games that it already has are kept.")
 
 
 @command()
-@option("--locator", required=True, help=options.LOCATOR_HELP)
-@option("--policy", multiple=True, default=["fixed"], help="fixed, landmark, tracking or active. May be repeated.")
-@options.data
-@options.split()
-@options.houses
-@option("--games", type=options.COUNT, default=100, help="How many to play.")
-@option("--rounds", type=options.COUNT, default=3, help=_ROUNDS_HELP)
-@_target
-@_observer
+@option("--locator", default=options.DEFAULT_LOCATOR, help=options.LOCATOR_HELP)
+@option(
+    "--policy",
+    multiple=True,
+    type=Choice(["fixed", "landmark", "tracking", "active"]),
+    default=["fixed"],
+    help="How the Locator asks. Repeat it to compare with the first.",
+)
+@option("--games", type=options.COUNT, default=100, help="The number of games.")
+@_game_options(rounds=3)
 @_record
+@options.output("--results", "Write one line of JSON per game. The same command resumes an interrupted run.")
+@evaluate.allow_seen_houses
+@option("--shortlist", metavar="LOCATOR", help="Choose only among the nodes that this Locator finds likeliest.")
+@option("--shortlist-size", type=options.COUNT, default=16, help="The number of nodes on the shortlist.")
+@option("--prompt", type=Path, metavar="FILE", help="A language model's prompt, with {places}, {dialog} and {rule}.")
+@evaluate.workers
+@options.network
 @options.features
 @options.device
 @options.seed
+@evaluate.format
 @options.as_json
-def live(
-    locator: str,
-    policy: tuple[str, ...],
-    games: int,
-    record: Path | None,
-    features: Path | None,
-    device: str | None,
-    seed: int,
-    as_json: bool,
-    **game: Any,
-) -> None:
-    """Play live games from random starts in a split's houses."""
-    from led_agents import load_locator
-    from led_env import InputError, write_episodes
-    from led_tasks.evaluation.comparison import describe
-    from led_tasks.evaluation.live import play_live, with_policy
-    from led_tasks.evaluation.metrics import summarize
+def live(format: str, as_json: bool, **values: Any) -> None:
+    """Play live games from random starts. The data needs only graphs and captions."""
+    from led_tasks.cli.live_games import LiveJob
+    from led_tasks.evaluation.comparing import compare
 
-    env = _environment(**game)
-    scorer = load_locator(locator, features, device, seed)
-    askers = {name: with_policy(scorer, name, env.settings.target) for name in policy}
-    if record and len(askers) > 1:
-        raise InputError("--record takes one policy")
-    rows = []
-    for name, asker in askers.items():
-        done, episodes = play_live(asker, env, games, seed)
-        figures = summarize(done.results)
-        about = {"data": env.houses.source.name, "split": f"the houses of {game['split']}", "counts": dict(done.counts)}
-        about |= {"protocol": f"live, simulated, at most {game['rounds']} rounds, target {game['target']}"}
-        rows.append(about | {"locator": name, "description": f"{locator}, in {figures['rounds']:.2f} rounds"} | figures)
-        if record:
-            write_episodes(record, episodes)
-    options.show({"rows": rows}, describe({"rows": rows, "differences": []}), as_json)
+    format = evaluate.check_layout((), format, as_json)
+    evaluate.show(compare(LiveJob(**values).run()), format)
 
 
 @command()
-@options.data
-@options.split()
-@options.houses
-@option("--rounds", type=options.COUNT, default=5, help=_ROUNDS_HELP)
-@_target
-@_observer
+@_game_options(rounds=5)
 @_record
-@option("--seed", type=IntRange(min=0), help="Play the same game again.")
+@option("--seed", type=IntRange(min=0), help="The same seed gives the same house and start.")
 def play(record: Path | None, seed: int | None, **game: Any) -> None:
     """Be the Locator: read the map, question the Observer, and guess."""
-    from led_env import write_episodes
+    import msgspec
+
+    from led_env import EpisodeWriter
+    from led_tasks.cli.live_games import open_game
     from led_tasks.play import play_in_terminal
 
-    env = _environment(**game)
+    writer = EpisodeWriter(record) if record else None
+    env, _ = open_game(**game)
     play_in_terminal(env, seed)
-    if record and env.finished:
-        write_episodes(record, [env.finished])
+    if writer and env.finished:
+        writer.add([msgspec.structs.replace(env.finished, human="locator")])
