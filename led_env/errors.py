@@ -1,4 +1,4 @@
-"""The error for input that a user can mend, and the checks that raise it everywhere."""
+"""The error for input that a user can correct, and the checks that raise it everywhere."""
 
 import importlib
 from collections.abc import Mapping

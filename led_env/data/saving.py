@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from led_env.data.folder import GRAPH_FORMAT_VERSION, Folder, Viewpoint
-from led_env.data.scenery_files import FORMAT_VERSION, PLAN_PIXELS, PLAN_SCALES, FolderScenery
+from led_env.data.scenery_files import FORMAT_VERSION, PLAN_PIXELS, PLAN_SCALES, ROOM_NUMBERS, FolderScenery
 from led_env.errors import InputError
 from led_env.files import PathLike, atomic, lock, read_json, write_json, write_text
 from led_env.houses.house import UPRIGHT, House
@@ -39,7 +39,11 @@ def save_house(house: House, data: PathLike, *, overwrite: bool = False) -> None
                 path.unlink(missing_ok=True)
             else:
                 _write_by_node(path, house, values)
-        _write_floor_plans(files, house, plans)
+        if overwrite:
+            for name in (ROOM_NUMBERS, PLAN_PIXELS, PLAN_SCALES):
+                _set_entry(folder.path / name, house.id, None)
+        if plans is not None:
+            _write_floor_plans(files, house, plans)
         # The graph comes last, because a folder has a house once it has its graph.
         write_text(graph_file, _lines("[", _viewpoints(house), "]"))
 
@@ -83,17 +87,15 @@ def _write_by_node(path: Path, house: House, values: Sequence[object]) -> None:
     write_text(path, _lines(f'{{"formatVersion": {FORMAT_VERSION}, "viewpoints": {{', entries, "}}"))
 
 
-def _write_floor_plans(files: FolderScenery, house: House, plans: FloorPlans | None) -> None:
-    pixels = scales = None
-    if plans is not None:
-        from PIL import Image
+def _write_floor_plans(files: FolderScenery, house: House, plans: FloorPlans) -> None:
+    from PIL import Image
 
-        for floor, image in enumerate(plans.images):
-            with atomic(files.plan_file(floor)) as scratch:
-                Image.fromarray(image).save(scratch, compress_level=1)
-        places = zip(house.viewpoint_ids, plans.pixels.tolist(), plans.floors.tolist(), strict=True)
-        pixels = {viewpoint: [pixel, [], floor] for viewpoint, pixel, floor in places}
-        scales = {floor: {"threeMeterRadius": 3 * scale} for floor, scale in enumerate(plans.pixels_per_metre)}
+    for floor, image in enumerate(plans.images):
+        with atomic(files.plan_file(floor)) as scratch:
+            Image.fromarray(image).save(scratch, compress_level=1)
+    places = zip(house.viewpoint_ids, plans.pixels.tolist(), plans.floors.tolist(), strict=True)
+    pixels = {viewpoint: [pixel, [], floor] for viewpoint, pixel, floor in places}
+    scales = {floor: {"threeMeterRadius": 3 * scale} for floor, scale in enumerate(plans.pixels_per_metre)}
     _set_entry(files.folder / PLAN_PIXELS, house.id, pixels)
     _set_entry(files.folder / PLAN_SCALES, house.id, scales)
 

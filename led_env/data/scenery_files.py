@@ -119,9 +119,15 @@ class FolderScenery:
     def _plan(self, floor: int) -> np.ndarray:
         from PIL import Image
 
-        with Image.open(self.plan_file(floor)) as plan:
-            paper = Image.new("RGBA", PLAN_SIZE, "white")
-            return np.asarray(Image.alpha_composite(paper, plan.convert("RGBA").resize(PLAN_SIZE)).convert("RGB"))
+        path = self.plan_file(floor)
+        try:
+            with Image.open(path) as opened:
+                plan = opened.convert("RGBA").resize(PLAN_SIZE)
+        except OSError as error:
+            raise InputError(
+                f"{path}: cannot read this floor plan ({error.strerror or error}); fetch it again"
+            ) from None
+        return np.asarray(Image.alpha_composite(Image.new("RGBA", PLAN_SIZE, "white"), plan).convert("RGB"))
 
     def _entry(self, name: str, shape: type[T]) -> T | None:
         """This house's part of a file that covers all houses."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import pkgutil
 import threading
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -94,7 +94,7 @@ class LoadedHouses:
 
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
-        self._alive: WeakValueDictionary[Hashable, House] = WeakValueDictionary()
+        self._alive: WeakValueDictionary[object, House] = WeakValueDictionary()
         self._kept: list[House] = []
         self._nbytes = 0
         self._lock = threading.Lock()

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
@@ -39,7 +39,7 @@ class Opaque(Space[Any]):
     def contains(self, x: Any) -> bool:
         return isinstance(x, self.kind)
 
-    def to_jsonable(self, sample_n: Sequence[Any]) -> list[Any]:
+    def to_jsonable(self, sample_n: Iterable[Any]) -> list[Any]:
         raise InputError(f"a {self.kind.__name__} has no JSON form; record games with led_env.wrappers.RecordEpisodes")
 
     def __eq__(self, other: object) -> bool:
@@ -61,7 +61,7 @@ class DialogSpace(Opaque):
     def contains(self, x: Any) -> bool:
         return isinstance(x, tuple) and all(isinstance(message, str) for message in x)
 
-    def to_jsonable(self, sample_n: Sequence[Dialog]) -> list[list[str]]:
+    def to_jsonable(self, sample_n: Iterable[Dialog]) -> list[list[str]]:
         return [list(dialog) for dialog in sample_n]
 
     def from_jsonable(self, sample_n: list[list[str]]) -> list[Dialog]:
@@ -86,7 +86,7 @@ class ChoiceOrText(Space[Any]):
     def contains(self, x: Any) -> bool:
         return isinstance(x, str) or Discrete(self.n).contains(x)
 
-    def to_jsonable(self, sample_n: Sequence[Any]) -> list[int | str]:
+    def to_jsonable(self, sample_n: Iterable[Any]) -> list[int | str]:
         return [action if isinstance(action, str) else int(action) for action in sample_n]
 
     def __eq__(self, other: object) -> bool:

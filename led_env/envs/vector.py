@@ -33,7 +33,7 @@ class ReplayVectorEnv(VectorEnv):
         autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
         data, split, houses, reward, listen_cost, max_nodes: as in `ReplayEnv`.
         max_episode_steps: truncate an episode after this many steps, as `TimeLimit` does.
-        render_mode: must be None.
+        render_mode, reveal: refused unless they have their defaults.
 
     Options of `reset`:
         episode_id: play this episode in every environment that is reset.
@@ -55,8 +55,9 @@ class ReplayVectorEnv(VectorEnv):
         max_nodes: int = locator_spaces.MATTERPORT_MAX_NODES,
         max_episode_steps: int | None = None,
         render_mode: None = None,
+        reveal: bool = False,
     ) -> None:
-        if render_mode is not None:
+        if render_mode is not None or reveal:
             raise InputError('the native vector environment does not render; use vectorization_mode="sync"')
         self._max_steps = None if max_episode_steps == -1 else max_episode_steps  # -1 is Gymnasium's "no limit"
         if num_envs < 1 or (self._max_steps is not None and self._max_steps < 1):

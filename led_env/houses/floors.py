@@ -1,20 +1,22 @@
 """Floors and stairs, inferred from the height of the ground under each node."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
+
+Nodes = int | NDArray[np.int64]
 
 STOREY_M = 1.9  # levels closer than this cannot lie over each other, so split levels share a floor
 LEVEL_M = 0.35  # a smaller rise is a threshold, a ramp or an error of measurement
 _CAMERA_RISE_M = 0.1
 
 
-def rises(ground: NDArray[np.float64], z: NDArray[np.float64], start: ArrayLike, end: ArrayLike) -> NDArray[np.float64]:
+def rises(ground: NDArray[np.float64], z: NDArray[np.float64], start: Nodes, end: Nodes) -> NDArray[np.float64]:
     """How far the ground rises from the nodes `start` to the nodes `end`. `z` is where the cameras are.
 
     Some of Matterport's tripod heights are wrong. So where the ground seems to change but the camera
     does not follow it, the way counts as level.
     """
-    rise, camera_rise = ground.take(end) - ground.take(start), z.take(end) - z.take(start)
+    rise, camera_rise = ground[end] - ground[start], z[end] - z[start]
     followed = camera_rise * np.sign(rise) > _CAMERA_RISE_M
     return np.where(followed | (np.abs(rise) <= LEVEL_M), rise, 0.0)
 

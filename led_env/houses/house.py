@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from led_env.errors import InputError
 from led_env.houses.cache import per_house
-from led_env.houses.floors import LEVEL_M, infer_floors, rises
+from led_env.houses.floors import LEVEL_M, Nodes, infer_floors, rises
 from led_env.houses.geodesics import geodesics, outward
 from led_env.houses.graphs import read_positions, read_scenery
 from led_env.houses.scenery import Captions, FloorPlans, Objects, Rooms, Scenery
@@ -204,7 +204,7 @@ class House:
         """The height of the ground under each node: z minus the camera's height, or z where that is unknown."""
         return _read_only(self.positions[:, 2] - (0.0 if self.heights is None else self.heights))
 
-    def rise(self, start: ArrayLike, end: ArrayLike) -> NDArray[np.float64]:
+    def rise(self, start: Nodes, end: Nodes) -> NDArray[np.float64]:
         """Metres that one climbs from node `start` to node `end`, negative downward. Either may be an array of nodes.
 
         It is the change in `ground`, unless the camera shows that change to be an error of measurement.

@@ -199,6 +199,13 @@ def test_an_object_at_no_finite_heading_is_refused(own_data):
         _ = Folder(own_data).house("h8").objects
 
 
+def test_a_damaged_floor_plan_is_named(own_data):
+    plan = own_data / "floorplans/floor_0/h8_0.png"
+    plan.write_bytes(plan.read_bytes()[:200])
+    with pytest.raises(InputError, match=r"h8_0\.png: cannot read"):
+        _ = Folder(own_data).house("h8").floor_plans
+
+
 def test_null_fields_from_a_data_frame_are_absent_fields(data, own_data):
     nulls = dict.fromkeys(["target", "simulated", "formatVersion", "observer"])
     edit_json(own_data / SPLIT, lambda records: [record | nulls for record in records])

@@ -143,7 +143,7 @@ def test_a_house_is_replaced_only_on_request_and_then_whole(own_data):
     assert len(load_houses(own_data)["h8"]) == 8
     save_house(line_house(id="h8"), own_data, overwrite=True)
     house = load_houses(own_data)["h8"]
-    assert len(house) == 3 and house.captions is house.objects is house.floor_plans is None
+    assert len(house) == 3 and house.captions is house.objects is house.rooms is house.floor_plans is None
 
 
 @pytest.mark.parametrize("name", ["../out", "a/b", ".hidden", "", "house_pano_info"])

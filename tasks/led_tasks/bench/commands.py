@@ -1,4 +1,4 @@
-"""What a new process takes, from start to exit."""
+"""How long a new process takes, from start to exit."""
 
 import subprocess
 import sys
@@ -17,6 +17,7 @@ def _python(*arguments: str) -> None:
 def startup(setup: Setup, split: Split) -> list[Row]:
     led, where = ("-m", "led_tasks"), ("--data", setup.data, "--split", setup.split)
     first_reset = "import sys, gymnasium; gymnasium.make('led_env:LED-v0', data=sys.argv[1], split=sys.argv[2]).reset()"
+    locate = ("locate", "--data", setup.data, "--house", split.houses.ids[0], "--locator", setup.locator)
     with TemporaryDirectory() as folder:
         guesses, page = str(Path(folder, "guesses.json")), str(Path(folder, "page.html"))
         commands = {
@@ -27,6 +28,7 @@ def startup(setup: Setup, split: Split) -> list[Row]:
             "led score": (*led, "score", *where, guesses),
             "led eval --report": (*led, "eval", *where, "--locator", "center", "--report", page),
             "led replay --out F.html": (*led, "replay", *where, "--episode", split.episodes[0].id, "--out", page),
+            f"led locate --locator {setup.locator}": (*led, *locate, "I am next to a blue couch."),
             "led data check": (*led, "data", "check", "--data", setup.data),
             "led demo": (*led, "demo"),
         }

@@ -19,7 +19,7 @@ COUNT = click.IntRange(min=1)
 
 
 def _house_ids(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
-    return [name.strip() for names in given for name in names.split(",")] or None
+    return [name.strip() for names in given for name in names.split(",") if name.strip()] if given else None
 
 
 def _writable(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
@@ -69,10 +69,12 @@ houses = option(
 network = option("--network", metavar="MODULE:CLASS", help="Your own network, if the checkpoint was trained with one.")
 features = option("--features", type=Path, help="A store of image features.")
 device = option("--device", help="cpu or cuda. The default is cuda if there is one.")
-precision = option("--precision", default="auto", help="Of --locator: auto, fp32, fp16, bf16, or on a CPU int8.")
+precision = option(
+    "--precision", default="auto", help="The Locator's arithmetic: auto, fp32, fp16, bf16, or int8 (CPU only)."
+)
 seed = option("--seed", type=click.IntRange(min=0), default=0, help="Fixes every random choice.")
 as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-meshes = option("--meshes", type=Path, help="Holds <house>/<house>.glb.")
+meshes = option("--meshes", type=Path, help="The folder that holds <house>/<house>.glb.")
 out = option("--out", type=Path, required=True, help="The folder to write.")
 
 

@@ -39,7 +39,7 @@ class _Given(NamedTuple):
 
         if not self.path.is_dir():
             return [self.path] if self.path.is_file() else []
-        patterns = _FILES_BY_OPTION.get(self.name, _MODEL_FILES)
+        patterns: tuple[str, ...] = _FILES_BY_OPTION.get(self.name, _MODEL_FILES)
         if self.name == "data":
             patterns = tuple(f"{folder}/{pattern}" for folder in SUBFOLDERS for pattern in ("*", "*/*"))
         return [file for pattern in patterns for file in self.path.glob(pattern) if file.is_file()]
