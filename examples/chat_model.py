@@ -1,17 +1,19 @@
-"""A language model in each seat of the live game: python chat_model.py [MODEL]
+"""A language model in each role of the live game: python chat_model.py [MODEL]
 
-Any `messages -> text` callable will do. The default model is tiny, and often answers off the format.
+MODEL is a Hugging Face chat model, or openai://MODEL for one at OPENAI_BASE_URL. Any function from
+messages to text works too. The default model is tiny, and its answers often cannot be parsed.
 """
 
 import sys
 
 import gymnasium as gym
 
-from led_agents import ChatLocator, ChatObserver, TransformersChat
+from led_agents import ChatLocator, ChatObserver, OpenAIChat, TransformersChat
 from led_env.builtin import generate_house
 from led_env.text import transcript
 
-chat = TransformersChat(*sys.argv[1:], max_new_tokens=20)
+model = sys.argv[1] if len(sys.argv) > 1 else "HuggingFaceTB/SmolLM2-135M-Instruct"
+chat = OpenAIChat.from_url(model) if model.startswith("openai://") else TransformersChat(model, max_new_tokens=20)
 locator, observer = ChatLocator(chat, retries=0), ChatObserver(chat, retries=0)
 env = gym.make("led_env:LEDLive-v0", data=generate_house(0, 8), split=None, observer=observer, max_rounds=1)
 

@@ -113,6 +113,18 @@ def test_a_shortlist_reports_its_recall_and_is_kept_to():
     assert figures["shortlist_recall"] == pytest.approx(2 / 3) and figures["invalid_actions"] == 3
 
 
+def test_workers_share_the_shortlister(data):
+    class Counting:
+        asked = 0
+
+        def scores(self, dialog, house):
+            self.asked += 1
+            return np.zeros(len(house))
+
+    locator = ChatLocator(lambda messages: "GUESS: 0").shortlisted_by(first := Counting())
+    assert evaluate(locator, load_split(data), workers=4).counts["calls"] == first.asked == 16
+
+
 def test_a_tight_budget_keeps_the_captions_that_match_the_dialog():
     captions = [f"a {thing} in the corner" for thing in ("lamp", "plant", "piano", "mirror")]
     house = line_house((1,), captions=[captions, captions])

@@ -123,6 +123,11 @@ def test_a_key_is_needed_only_for_openai_itself(server, monkeypatch):
         OpenAIChat("m")
 
 
+def test_the_example_plays_both_roles(server, example):
+    server.answer = lambda body: "SAY: Here." if "You are the Observer" in str(body) else "ASK: Where?\nGUESS"
+    assert "Locator: Where?\nObserver: Here.\nNo guess was made." in example("chat_model.py", "openai://m")
+
+
 def test_an_observer_by_name(server):
     server.answer = lambda body: "SAY: In the hall."
     observer = load_observer("openai://m?pictures=false")

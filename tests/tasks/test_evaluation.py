@@ -119,6 +119,7 @@ def test_rounds_and_stopping(led, data, tmp_path):
 
 def test_a_shortlist_is_named_and_kept_to(led, data):
     one = led.json("eval", "--data", data, "--locator", "demo", "--shortlist", "center", "--shortlist-size", 1)
+    assert one["shortlist_recall"] == one["acc@0m"]
     assert (
         "shortlist of 1" in one["description"]
         and one["le"] == led.json("eval", "--data", data, "--locator", "center")["le"]

@@ -186,7 +186,7 @@ def test_a_real_server(led, downloads, data, tmp_path, monkeypatch):
                 *("--caption-budget", 0),
             )
         finally:
-            process.kill()
+            process.terminate()
     counts = figures["counts"]
     assert counts["calls"] >= 2 and counts["prompt tokens"] > 100 and 0 < counts["completion tokens"] <= 16
     assert all(line["transcript"][1]["content"] for line in lines(tmp_path / "r.jsonl"))

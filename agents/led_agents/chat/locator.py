@@ -1,6 +1,7 @@
 """A language model as the Locator."""
 
 import threading
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,25 @@ from led_env.text import transcript
 
 PROMPT = "Someone is at one of these numbered places in a house. Find out which.\n{places}\n\n{dialog}\n\n{rule}"
 CAPTION_BUDGET = 3200
-_DESCRIBING = threading.Lock()  # or every worker would describe a new house at once
+_PREPARING = threading.Lock()  # or every worker would describe and encode a new house at once
+
+
+@dataclass(frozen=True)
+class _Shortlist:
+    """Workers share it, so that its Locator encodes each house once."""
+
+    first: ScoringLocator
+    size: int
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def choose(self, dialog: Dialog, allowed: np.ndarray, house: House) -> np.ndarray:
+        """In the order of their numbers, so that the prompt does not show which node is preferred."""
+        with _PREPARING:
+            self.first.reset()
+            probabilities = self.first.probabilities_batch([dialog], house)[0, allowed]
+        return np.sort(allowed[np.argsort(-probabilities, kind="stable")[: self.size]])
 
 
 class ChatLocator(ChatPlayer, BaseLocator):
@@ -54,24 +73,23 @@ class ChatLocator(ChatPlayer, BaseLocator):
         if caption_budget != CAPTION_BUDGET:
             amount = "all" if caption_budget is None else f"up to {caption_budget} characters of"
             self.description += f"; reads {amount} captions"
-        self._first: ScoringLocator | None = None
+        self._shortlist: _Shortlist | None = None
         self._last = Trace()
 
     def shortlisted_by(self, first: Any, size: int = 16) -> Self:
         """From now on describe only the `size` nodes that `first` finds likeliest, with whole captions."""
         if size < 1:
             raise InputError(f"a shortlist needs at least one node, not {size}")
-        self._first, self._size = as_scorer(first, "a shortlist"), size
-        self.add_training_of(self._first)
-        source = f" from {self._first.description}" if self._first.description else ""
+        scorer = as_scorer(first, "a shortlist")
+        self._shortlist = _Shortlist(scorer, size)
+        self.add_training_of(scorer)
+        source = f" from {scorer.description}" if scorer.description else ""
         self.description += f"; chooses from a shortlist of {size}{source}"
         return self
 
     def reset(self) -> None:
         self._transcript.clear()
         self._last = Trace()
-        if self._first is not None:
-            self._first.reset()
 
     def trace(self) -> Trace:
         return self._last._replace(transcript=tuple(self._transcript))
@@ -81,7 +99,8 @@ class ChatLocator(ChatPlayer, BaseLocator):
         listen, may_ask = len(mask) - 1, bool(mask[-1])
         if may_ask and not self.live:
             return listen
-        nodes = self._candidates(dialog, np.flatnonzero(mask[: len(house)]), house)
+        allowed = np.flatnonzero(mask[: len(house)])
+        nodes = (self._shortlist.choose(dialog, allowed, house) if self._shortlist else allowed).tolist()
 
         def read(reply: str) -> int | str | None:
             action = parse_reply(reply, "GUESS", "ASK" if may_ask else None)
@@ -94,20 +113,13 @@ class ChatLocator(ChatPlayer, BaseLocator):
         }
         action = self._decide(fields, read)
         forfeit = "no reply named exactly one of the listed places" if action is None and not may_ask else None
-        self._last = Trace(shortlist=None if self._first is None else tuple(nodes), forfeit=forfeit)
+        self._last = Trace(shortlist=tuple(nodes) if self._shortlist else None, forfeit=forfeit)
         return listen if action is None else action
-
-    def _candidates(self, dialog: Dialog, allowed: np.ndarray, house: House) -> list[int]:
-        """In the order of their numbers, so that the list does not show which the shortlister prefers."""
-        if self._first is None:
-            return allowed.tolist()
-        probabilities = self._first.probabilities_batch([dialog], house)[0, allowed]
-        return sorted(allowed[np.argsort(-probabilities, kind="stable")[: self._size]].tolist())
 
     def _places(self, dialog: Dialog, nodes: list[int], house: House) -> list[str]:
         budget = self.caption_budget
-        with _DESCRIBING:
-            if self._first is not None or budget is None or caption_characters(house) <= budget:
+        with _PREPARING:
+            if self._shortlist or budget is None or caption_characters(house) <= budget:
                 return detailed_places(house, nodes, dialog, budget)
             lines = brief_places(house)
         return [lines[node] for node in nodes]

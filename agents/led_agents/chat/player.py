@@ -1,4 +1,4 @@
-"""What a language model does in either seat: read a prompt, and give a reply that can be parsed."""
+"""What a language model does in either role: read a prompt, and give a reply that can be parsed."""
 
 import hashlib
 import re

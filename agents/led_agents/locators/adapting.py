@@ -94,7 +94,7 @@ class ScoringLocator(LocatorWrapper):
 
     def probabilities(self, dialog: Dialog, house: House) -> Probabilities:
         """Return one probability per node: the softmax of `scores`."""
-        if hasattr(self.agent, "probabilities"):
+        if callable(getattr(self.agent, "probabilities", None)):
             source = f"{self._name}.probabilities"
             return node_probabilities(self.agent.probabilities(as_dialog(dialog), house), house, source)
         return softmax(node_values(self.scores(as_dialog(dialog), house), house, f"{self._name}.scores"))

@@ -183,6 +183,10 @@ class EvalJob:
             workers=self.workers,
             execution=Execution(journal, f"{name} on {split.name}", across_processes=True),
         )
+        if self.shortlist and not self.known_floor:
+            for result in run.results:
+                if result.true_rank is not None:  # a checkpoint gives no probability to the nodes off its shortlist
+                    result.shortlisted = result.true_rank <= self.shortlist_size
         if self.stopping_plot and run.rounds:
             run.details["stopping"] = stopping_curves(run.rounds)
         if not self.per_round:

@@ -20,7 +20,16 @@ from led_tasks.evaluation.metrics import (
 from led_tasks.evaluation.runs import Run
 from led_tasks.evaluation.slices import divide
 
-_PER_SEED = ("counts", "seconds", "notes", "description", "invalid_actions", "calibration_error", "shortlist_recall")
+_PER_SEED = (
+    "file",
+    "counts",
+    "seconds",
+    "notes",
+    "description",
+    "invalid_actions",
+    "calibration_error",
+    "shortlist_recall",
+)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from led_tasks.evaluation import tables
 from led_tasks.evaluation.comparing import Comparison, Difference, Row, Slice
 from led_tasks.evaluation.escaping import spreadsheet
 from led_tasks.evaluation.metrics import METRICS, Interval
+from led_tasks.evaluation.runs import NOT_RECORDED
 from led_tasks.evaluation.tables import Table, cell, heading, metric_cells, number
 
 FORMATS = (*tables.FORMATS, "csv")
@@ -46,7 +47,13 @@ def as_json(comparison: Comparison) -> dict[str, Any]:
 def title_of(comparison: Comparison) -> str:
     splits = ", ".join(dict.fromkeys(row.split for row in comparison.rows))
     protocols = _protocols(comparison)
-    protocol = protocols[0] if len(protocols) == 1 else "the protocols differ, as the notes say"
+    recorded = [protocol for protocol in protocols if protocol != NOT_RECORDED]
+    if len(protocols) == 1:
+        protocol = protocols[0]
+    elif len(recorded) == 1:
+        protocol = f"{recorded[0]}, where a file records one"
+    else:
+        protocol = "the protocols differ, as the notes say"
     return f"{splits} of {comparison.rows[0].runs[0].data}; {protocol}"
 
 

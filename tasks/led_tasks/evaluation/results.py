@@ -13,12 +13,11 @@ from led_env.files import PathLike, check_version, parse, read_bytes, write_text
 from led_env.ids import Id, id_text
 from led_tasks.evaluation import journal
 from led_tasks.evaluation.metrics import Result
-from led_tasks.evaluation.runs import Run
+from led_tasks.evaluation.runs import NOT_RECORDED, Run
 from led_tasks.evaluation.seen import Exposure
 
 FORMAT_VERSION = 2  # version 1 had no such field, and nothing about the run
 _IDS = ("episode_id", "house_id", "viewpoint_id", "true_viewpoint_id")
-NOT_RECORDED = "protocol not recorded"
 
 
 class About(msgspec.Struct, frozen=True):

@@ -15,6 +15,8 @@ from led_tasks.evaluation.playing import Execution, evaluate, evaluate_rounds
 from led_tasks.evaluation.rounds import Rounds, by_round
 from led_tasks.evaluation.seen import Exposure, check_houses
 
+NOT_RECORDED = "protocol not recorded"
+
 
 @dataclass
 class Run:

@@ -13,8 +13,8 @@ from led_env.data.splits import DEFAULT_SPLIT, SPLITS
 from led_env.ids import id_text
 from led_tasks.evaluation.metrics import Result
 from led_tasks.evaluation.predictions import read_predictions, score_guess, score_prediction
-from led_tasks.evaluation.results import NOT_RECORDED, About, SavedRun, read_results
-from led_tasks.evaluation.runs import Run
+from led_tasks.evaluation.results import About, SavedRun, read_results
+from led_tasks.evaluation.runs import NOT_RECORDED, Run
 
 _SAME_METRES = 1e-3
 _FROM_THE_DATA = ("error_m", "true_viewpoint_id", "room", "floor", "moved", "dialog")
