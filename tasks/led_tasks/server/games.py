@@ -90,7 +90,8 @@ class ObserverGame(Game):
 
     def __init__(self, setup: Setup, house: House, seed: int) -> None:
         asker = with_policy(setup.locator, setup.policy, "current")
-        if asker is setup.locator:  # the policies keep nothing between calls, but a Locator's own `act` may
+        # A Locator may remember its game. The policies do not, and nor does one that plays many games in a batch.
+        if asker is setup.locator and asker.batch_size == 1:
             asker = copy_for_worker(asker)
         env = ObserverEnv(
             house, None, locator=asker, max_rounds=setup.rounds, camera=setup.camera, max_nodes=len(house)
