@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 # What commands need with their default options: a split, if any, and items for that split's houses.
 _NEEDS: dict[str, tuple[str | None, tuple[str, ...]]] = {
-    "led locate": (None, ("graphs", "captions")),
+    "led locate, live and play": (None, ("graphs", "captions")),
     "led eval, score and replay": ("valUnseen", ("graphs",)),
     "led train quick, best and led-bert-compact": ("train", ("graphs", "captions")),
     "led train led-bert-paths": ("train", ("graphs", "captions", "r2r")),
