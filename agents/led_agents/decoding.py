@@ -1,13 +1,15 @@
 """From probabilities to one node."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from led_env import House
+from led_env.houses.cache import per_house
 
 NEAR_M = 5.0
+_DENSE_NODES = 1000  # up to here a dense table is small, and saves importing SciPy
 Weight = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
 
@@ -24,10 +26,21 @@ class Decoding(msgspec.Struct, frozen=True):
     def gains(self, probabilities: np.ndarray, house: House) -> np.ndarray:
         gains = self.exact * probabilities
         if self.near:
-            gains = gains + self.near * (probabilities @ (house.distances <= NEAR_M))
+            gains = gains + self.near * (probabilities @ _near(house))
         if self.per_metre:
             gains = gains - self.per_metre * (probabilities @ house.distances)
         return gains
+
+
+@per_house
+def _near(house: House) -> Any:
+    """(nodes, nodes): whether two nodes are within `NEAR_M` of each other."""
+    near = house.distances <= NEAR_M
+    if len(house) <= _DENSE_NODES:
+        return near
+    from scipy.sparse import csr_array
+
+    return csr_array(near, dtype=np.float64)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

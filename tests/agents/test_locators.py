@@ -11,6 +11,7 @@ from led_agents import (
 )
 from led_agents.decoding import Decoding
 from led_env import InputError, load_split
+from led_env.files import parse
 from led_env.observers import ScriptedObserver
 from led_tasks.evaluation.metrics import summarize
 from led_tasks.evaluation.playing import evaluate
@@ -25,6 +26,19 @@ def test_decoding_may_prefer_a_likely_neighbourhood():
     house, chances = line_house((20, 1, 1)), np.array([0.31, 0.22, 0.25, 0.22])
     assert Decoding().gains(chances, house).argmax() == 0
     assert Decoding(1, near=0.5, per_metre=0.05).gains(chances, house).argmax() == 2
+
+
+def test_decoding_is_the_same_in_a_house_too_large_for_a_dense_table(monkeypatch):
+    monkeypatch.setattr("led_agents.decoding._DENSE_NODES", 2)
+    house, chances = line_house((20, 1, 4.5)), np.array([[0.4, 0.1, 0.2, 0.3]])
+    assert Decoding(0, near=1).gains(chances, house) == pytest.approx(np.array([[0.4, 0.3, 0.6, 0.5]]))
+    assert Decoding(0, near=1).gains(chances[0], house) == pytest.approx([0.4, 0.3, 0.6, 0.5])
+
+
+@pytest.mark.parametrize("weight", [-1, np.nan, np.inf])
+def test_a_stored_decoding_needs_sensible_weights(weight):
+    with pytest.raises(InputError, match="per_metre"):
+        parse({"per_metre": weight}, Decoding, "config.json")
 
 
 def test_center_uses_the_mesh_where_there_is_one(tmp_path):

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from led_agents.locators.adapting import ScoringLocator
-from led_agents.locators.contract import Guesses, as_dialog
+from led_agents.locators.contract import BATCH_SIZE, Guesses, as_dialog
 from led_env import Dialog, House, InputError
 from led_env.errors import import_extra
 from led_env.files import PathLike
@@ -19,6 +19,7 @@ class RandomLocator(ScoringLocator):
 
     description = "a node at random"
     training_houses: frozenset[str] = frozenset()
+    batch_size = BATCH_SIZE
 
     def __init__(self, seed: int | None = 0) -> None:
         self._seed = np.random.SeedSequence(seed).entropy
@@ -38,6 +39,7 @@ class CenterLocator(ScoringLocator):
     """The node nearest the centroid of `<meshes>/<house>/<house>.glb`, or without meshes, of the nodes."""
 
     training_houses: frozenset[str] = frozenset()
+    batch_size = BATCH_SIZE
 
     def __init__(self, meshes: PathLike | None = None) -> None:
         self.meshes = meshes

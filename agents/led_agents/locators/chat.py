@@ -1,5 +1,0 @@
-"""Moved to `led_agents.chat`."""
-
-from led_agents.chat.places import summary
-
-__all__ = ["summary"]
