@@ -41,7 +41,7 @@ def locate(
     """
     import msgspec
 
-    from led_agents import load_locator, locating
+    from led_agents import as_locator, load_locator, locating
     from led_tasks.console import note
 
     chosen = _open_house(data, house)
@@ -50,7 +50,7 @@ def locate(
         from led_tasks.replay.writing import writer_for
 
         write = writer_for(out)
-    agent = load_locator(locator, features, device, network=network)
+    agent = as_locator(load_locator(locator, features, device, network=network))
     found = locating.locate(messages, chosen, agent, top)
     if locator == "demo" and data != "builtin":
         note("demo knows only the built-in houses, and does not know the words used here; try --locator general")
@@ -60,7 +60,7 @@ def locate(
         from led_env.pictures import Scene
 
         belief = None if found.probabilities is None else np.array(found.probabilities)
-        write(f"house {chosen.id}", [Scene(chosen, found.dialog, belief=belief, guess=found.guessed.node)], None)
+        write(f"house {chosen.id}", [Scene(chosen, found.dialog, belief=belief, guess=found.guessed.node)], None, agent)
         note(f"wrote {out}")
     options.show(msgspec.to_builtins(found), describe(found), as_json)
 
