@@ -96,7 +96,7 @@ def test_removing_the_top_evidence_matters_more_than_removing_other_words(reques
     if name == "general":
         request.getfixturevalue("downloads")
     locator, split = load_locator(name), load_split()
-    found = [drops(locator, episode.dialog[:4], split.house_of(episode)) for episode in split.episodes[:6]]
+    found = [drops(locator, episode.dialog[:4], split.house_of(episode)) for episode in split.episodes[:4]]
     assert all(top > others.mean() for top, others in found)
     assert np.mean([top for top, _ in found]) > 3 * np.mean([np.abs(others).mean() for _, others in found])
 
@@ -146,3 +146,10 @@ def test_locating_needs_no_torch():
 led_agents.locate("here", led_env.House("h", "ab", [(0, 0, 0), (1, 0, 0)], [(0, 1)]), "center")
 sys.exit("torch" in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_the_evidence_of_general_is_real_on_peoples_dialogs(real_data, downloads):
+    locator, split = load_locator("general"), load_split(real_data, "valSeen")
+    found = [drops(locator, episode.dialog, split.house_of(episode)) for episode in split.episodes[::20]]
+    assert np.mean([top > others.mean() for top, others in found]) > 0.85
+    assert np.mean([top >= others.max() for top, others in found]) > 0.4

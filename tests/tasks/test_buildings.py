@@ -208,3 +208,16 @@ def test_locate_needs_a_house_among_many_and_keeps_text_as_text(led, data, tmp_p
     save_house(House("odd", ["\x1b[2J", "b"], [(0, 0, 0), (1, 0, 0)], [(0, 1)]), tmp_path)
     shown = led("locate", "--data", tmp_path, "--locator", "center", "Where?", "Here.")
     assert "\\x1b[2J" in shown and "No word counts" in shown
+
+
+@pytest.mark.parametrize(
+    ("message", "place"),
+    [
+        ("I am making tea next to a white fridge", "tea-point"),
+        ("I can see a green couch and a fish tank.", "lounge"),
+        ("outside, near some bikes", "terrace"),
+    ],
+)
+def test_general_is_the_default_and_finds_places_in_the_example_office(led, office, downloads, message, place):
+    found = led.json("locate", "--data", office, message)
+    assert found["guess"] == place and found["guessed"]["evidence"][0]["seen_from"] == place
