@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from led_agents.locators.adapting import as_locator
-from led_agents.locators.contract import BaseLocator, Probabilities, as_dialog
+from led_agents.locators.contract import Attribution, BaseLocator, Probabilities, as_dialog
 from led_env import Dialog, House, InputError
 from led_env.houses.cache import per_house
 
@@ -54,7 +54,14 @@ class Evidence(msgspec.Struct, frozen=True):
 
 
 def find_evidence(
-    locator: Any, dialog: Sequence[str], house: House, nodes: Sequence[int], top: int = 5, *, first_message: int = 0
+    locator: Any,
+    dialog: Sequence[str],
+    house: House,
+    nodes: Sequence[int],
+    top: int = 5,
+    *,
+    first_message: int = 0,
+    probabilities: Probabilities | None = None,
 ) -> list[tuple[Evidence, ...]]:
     """For each of `nodes`, the words that count most for it, strongest first.
 
@@ -69,6 +76,7 @@ def find_evidence(
         nodes: Node indices. They need not be likely ones.
         top: The most words to return per node.
         first_message: The words of earlier messages are not weighed.
+        probabilities: The Locator's own for this dialog, one per node. If you have them, they save a pass.
     """
     locator, dialog, nodes = as_locator(locator), as_dialog(dialog), [int(node) for node in nodes]
     if not all(0 <= node < len(house) for node in nodes):
@@ -79,9 +87,12 @@ def find_evidence(
     if locator.costly or not (words and nodes):
         return [() for _ in nodes]
     spans = list(words.values())
-    weights = _weigh_by_attribution(locator, dialog, house, nodes, spans) if len(words) > FEW_WORDS else None
-    if weights is None:
+    attributions = locator.attribute(dialog, house, nodes) if len(words) > FEW_WORDS else None
+    if attributions is None:
         weights = _weigh_by_leaving_out(locator, dialog, house, nodes, spans)
+    else:
+        known = locator.probabilities_batch([dialog], house) if probabilities is None else [probabilities]
+        weights = _weigh_by_attribution(attributions, np.asarray(known), nodes, spans)
     found = []
     for node, row in zip(nodes, weights, strict=True):
         least = max(LEAST_WEIGHT, LEAST_SHARE * row.max())
@@ -117,13 +128,9 @@ def _find_words(dialog: Dialog, first_message: int) -> dict[str, tuple[Span, ...
 
 
 def _weigh_by_attribution(
-    locator: BaseLocator, dialog: Dialog, house: House, nodes: list[int], words: list[tuple[Span, ...]]
-) -> NDArray[np.float64] | None:
-    """(nodes, words): the Locator's own attribution to each word's tokens, or None if it has none."""
-    attributions = locator.attribute(dialog, house, nodes)
-    probabilities = None if attributions is None else locator.probabilities_batch([dialog], house)
-    if attributions is None or probabilities is None:
-        return None
+    attributions: list[Attribution], probabilities: Probabilities, nodes: list[int], words: list[tuple[Span, ...]]
+) -> NDArray[np.float64]:
+    """(nodes, words): the sum over each word's tokens, as log-odds. `probabilities` is (1, nodes of the house)."""
     weights = np.zeros((len(nodes), len(words)))
     for column, spans in enumerate(words):
         for message, start, end in spans:

@@ -88,7 +88,8 @@ def locate(messages: str | Sequence[str], house: House, locator: Any = "general"
     if probabilities is not None:
         likeliest = sorted(range(len(house)), key=lambda node: (-probabilities[node], node != guess))[:top]
     nodes = list(dict.fromkeys([*likeliest, guess]))
-    found = find_evidence(locator, dialog, house, nodes, first_message=len(dialog) - len(given))
+    added = len(dialog) - len(given)
+    found = find_evidence(locator, dialog, house, nodes, first_message=added, probabilities=probabilities)
     candidates = {
         node: Candidate(
             house.viewpoint_ids[node],

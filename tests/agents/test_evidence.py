@@ -70,6 +70,8 @@ def test_attribution_spares_passes_and_still_speaks_for_a_certain_node():
     locator, dialog = Attributing(fridge=[8, 0, 0], red=[2, 0, 0]), ("Where?", f"{FILLER} red fridge")
     (found,) = find_evidence(locator, dialog, HOUSE, [0])
     assert {item.word: item.weight for item in found} == pytest.approx({"fridge": 8, "red": 2}) and locator.calls == 2
+    known = softmax(np.array([10.0, 0, 0]))
+    assert find_evidence(locator, dialog, HOUSE, [0], probabilities=known) == [found] and locator.calls == 3
     assert can_attribute(locator, HOUSE) and not can_attribute(Counting(), HOUSE)
 
 

@@ -31,10 +31,10 @@ def test_a_building_with_panoramas(example, downloads, tmp_path):
 
 OFFICE = ROOT / "examples/office.csv"
 CLEAN = """id,x,y,z,neighbours,room,caption,heading
-1,0,0.5,0,2 hall,café,"a café, with a red fridge",90
+1,0,1240.5,0,2 hall,café,"a café, with a red fridge",90
 1,,,,,,a sink,
 2,-1.25,1250.5,0,,,a desk,
-hall,4,2,3,,hall,,
+hall,4,1242,3,,hall,,
 """
 
 
@@ -52,7 +52,7 @@ def test_a_spreadsheet_becomes_a_data_folder(led, tmp_path):
     led("data", "import", "building", tmp_path / "my flat.csv", "--out", tmp_path / "out")
     assert contents(load_houses(tmp_path / "out")["my flat"]) == (
         ("1", "2", "hall"),
-        [[0, 0.5, 0], [-1.25, 1250.5, 0], [4, 2, 3]],
+        [[0, 1240.5, 0], [-1.25, 1250.5, 0], [4, 1242, 3]],
         [[0, 1], [0, 2]],
         ["café", None, "hall"],
         [[("a café, with a red fridge", math.pi / 2, 0), ("a sink", 0, 0)], [("a desk", 0, 0)], [("hall", 0, 0)]],
@@ -171,6 +171,12 @@ def test_guessed_links_resemble_matterports(real_data):
     guessed = [set(link_nearby(house.positions, np.zeros(len(house), bool))) for house in houses]
     real = [links & set(map(tuple, house.edges.tolist())) for links, house in zip(guessed, houses, strict=True)]
     assert sum(map(len, real)) / sum(map(len, guessed)) > 0.84
+
+
+@pytest.mark.parametrize("rows", ["a,-0.12410,51.50070\nb,-0.12415,51.50072", "a,0,0\nb,3500,1200"])
+def test_positions_in_degrees_or_millimetres_are_refused(led, tmp_path, rows):
+    (tmp_path / "flat.csv").write_text(f"id,x,y\n{rows}")
+    assert "in metres" in led.refuses("data", "import", "building", tmp_path / "flat.csv", "--out", tmp_path)
 
 
 def test_a_house_is_replaced_only_when_asked(led, tmp_path):

@@ -23,6 +23,7 @@ from led_tasks.data.building.places import Photo, read_places
 from led_tasks.data.captioning import as_captioner, caption_directions
 
 DEFAULT_VIEWS = 16
+_STEP_M = (0.05, 100)  # outside this range, the positions are in another unit
 _STAIRS = re.compile(r"stair|elevator|escalator|\blift", re.IGNORECASE)
 
 
@@ -61,6 +62,7 @@ def import_building(
         _link_nearby(graph, up, file)
     graph = _one_piece(graph, largest_piece, file)
     house = _make_house(graph, house_id, up, file)
+    _check_scale(house, file)
 
     photos = {name: graph.nodes[name]["photos"] for name in graph if graph.nodes[name]["photos"]}
     panoramas = {photo for own in photos.values() for photo in own if is_panorama(photo)}
@@ -99,6 +101,15 @@ def _make_house(graph: nx.Graph, house_id: str, up: str | None, file: Path) -> H
         return House.from_networkx(graph, house_id, up=up)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def _check_scale(house: House, file: Path) -> None:
+    step = np.median(np.linalg.norm(np.subtract(*house.positions[house.edges.T]), axis=1))
+    if not _STEP_M[0] <= step <= _STEP_M[1]:
+        raise InputError(
+            f"{file}: linked places are typically {step:.3g} m apart; "
+            "give positions in metres, not in degrees, centimetres or pixels"
+        )
 
 
 def _link_nearby(graph: nx.Graph, up: str | None, file: Path) -> None:
