@@ -22,6 +22,7 @@ SECTIONS = {
     "live": "world:live",
     "pictures": "world:pictures",
     "workers": "workers:workers",
+    "browser": "browser:browser",
     "scale": "scale:scale",
     "captions": "agents:captions",
     "locator": "agents:locator",

@@ -72,7 +72,7 @@ class RunContext:
         return caption_kind(self.job.caption_model or caption_model)
 
     def features(self, kind: FeatureKind | None) -> FeatureSource | None:
-        return kind and (self.store or CaptionFeatures(kind, self.device))
+        return None if kind is None else self.store or CaptionFeatures(kind, self.device)
 
     def word_tokenizer(self) -> DialogTokenizer:
         return DialogTokenizer.of_words(message for episode in self.corpus.training for message in episode.dialog)
