@@ -124,7 +124,7 @@ def test_searching_filtering_and_sorting(report, visit):
     expect(listed(page)).to_have_text(["a b&c", "20", "3", "1"])
     page.get_by_label("Locator", exact=True).select_option("C: stubborn")
     press(page, "C is best")
-    expect(listed(page)).to_have_text(["20"])
+    expect(listed(page)).to_have_text(["20", "3"])
     press(page, "No guess")
     listed(page).click()
     expect(page.locator(".findings .notice")).to_contain_text(re.compile("No guess: .*masked.*diameter, 29.0 m"))

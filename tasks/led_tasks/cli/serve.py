@@ -9,12 +9,11 @@ from click import Choice, IntRange, command, option
 
 from led_tasks.cli import options
 from led_tasks.cli.cameras import CameraOptions, camera_options
+from led_tasks.server import VIEWS
 
 if TYPE_CHECKING:
-    from led_agents.locators.contract import BaseLocator
     from led_env.data.sources import Houses
 
-_VIEWS = ("locate", "locator", "observer")
 # The Observer's eight pictures are each 45 degrees wide, so that they join into a panorama.
 _WIDTH, _HEIGHT = 320, 600
 _LENS = {"width": _WIDTH, "height": _HEIGHT, "vfov": 2 * math.atan(math.tan(math.pi / 8) * _HEIGHT / _WIDTH)}
@@ -25,11 +24,8 @@ _LENS = {"width": _WIDTH, "height": _HEIGHT, "vfov": 2 * math.atan(math.tan(math
 @option("--split", metavar="SPLIT", help=f"Only the houses of this split: {options.SPLIT_HELP}")
 @options.houses
 @option("--locator", default=options.DEFAULT_LOCATOR, help=options.LOCATOR_HELP)
-@option("--view", "views", multiple=True, type=Choice(_VIEWS), help="Serve only this view. May be repeated.")
-@option(
-    "--policy",
-    help="How the Locator asks you: fixed, landmark, tracking or active. The default is active if it gives scores.",
-)
+@option("--view", "views", multiple=True, type=Choice(VIEWS), help="Serve only this view. May be repeated.")
+@option("--policy", default="fixed", help="How the Locator asks you: fixed, landmark, tracking or active.")
 @option(
     "--observer", help="Who answers you, in place of the scripted Observer: openai://MODEL or my_module:MyObserver."
 )
@@ -49,7 +45,7 @@ def serve(
     houses: list[str] | None,
     locator: str,
     views: tuple[str, ...],
-    policy: str | None,
+    policy: str,
     observer: str | None,
     rounds: int,
     record: Path | None,
@@ -66,7 +62,7 @@ def serve(
     from led_env import EpisodeWriter, InputError
     from led_env.errors import import_extra
 
-    views = tuple(dict.fromkeys(views)) or _VIEWS
+    views = tuple(dict.fromkeys(views)) or VIEWS
     _refuse_unused(views, cameras)
     if token is not None and not re.fullmatch(r"[\w-]{8,}", token, re.ASCII):
         raise InputError("--token needs 8 or more characters, each a letter, a digit, - or _")
@@ -75,20 +71,22 @@ def serve(
 
     from led_agents import as_locator, load_locator, load_observer
     from led_tasks.console import note
+    from led_tasks.evaluation.live import with_policy
     from led_tasks.server import listening
     from led_tasks.server.app import make_app
+    from led_tasks.server.config import ServerConfig
     from led_tasks.server.guard import token_for
-    from led_tasks.server.setup import Setup
 
     with listening.listen(host, port) as listener:
         places = _load_houses(data, split, houses)
         writer = EpisodeWriter(record) if record else None
         loaded = as_locator(load_locator(locator, features, device, network=network))
-        setup = Setup(
+        with_policy(loaded, policy, "current")  # refuses a policy that cannot work, before the first game
+        config = ServerConfig(
             houses=places,
             locator=loaded,
             locator_name=Path(locator).name or locator,
-            policy=_checked_policy(policy, loaded),
+            policy=policy,
             observer=load_observer(observer) if observer else None,
             camera=cameras.open(**_LENS),
             rounds=rounds,
@@ -99,7 +97,7 @@ def serve(
         token = token_for(host, token)
         note(f"Serving {places.source.name} with {locator}. Press Ctrl+C to stop.")
         print(listening.address(host, listener.getsockname()[1], token), flush=True)
-        listening.serve(make_app(setup, token), listener)
+        listening.serve(make_app(config, token), listener)
 
 
 def _refuse_unused(views: tuple[str, ...], cameras: CameraOptions) -> None:
@@ -115,13 +113,3 @@ def _load_houses(data: str, split: str | None, houses: list[str] | None) -> "Hou
     from led_env import load_houses, load_split
 
     return load_split(data, split, houses).houses if split else load_houses(data, houses)
-
-
-def _checked_policy(policy: str | None, locator: "BaseLocator") -> str:
-    """Refuse a policy that cannot work now, and not in the first game."""
-    from led_agents import ScoringLocator
-    from led_tasks.evaluation.live import with_policy
-
-    policy = policy or ("active" if isinstance(locator, ScoringLocator) else "fixed")
-    with_policy(locator, policy, "current")
-    return policy

@@ -34,6 +34,8 @@ def round_data(scene: Scene, result: Result | None, evidence: EvidenceByNode | N
     outcome = outcome_data(scene, evidence)
     if result is None:
         return outcome
+    if result.true_rank:
+        outcome["truthRank"] = result.true_rank
     if scene.belief is None and result.candidates:
         outcome |= _saved_belief(scene.house, result)
     if result.viewpoint_id is None:
@@ -51,7 +53,8 @@ def explain(locator: BaseLocator | None, scene: Scene) -> EvidenceByNode:
     if locator is None or locator.costly or scene.belief is None:
         return {}
     nodes = [node for node in dict.fromkeys([scene.guess, scene.truth]) if node is not None]
-    return dict(zip(nodes, find_evidence(locator, scene.dialog, scene.house, nodes), strict=True))
+    own = scene.belief if scene.belief.all() else None  # a known floor has put zeros in the Locator's probabilities
+    return dict(zip(nodes, find_evidence(locator, scene.dialog, scene.house, nodes, probabilities=own), strict=True))
 
 
 def _saved_belief(house: House, result: Result) -> dict[str, Any]:
@@ -66,7 +69,6 @@ def _saved_belief(house: House, result: Result) -> dict[str, Any]:
     hedged = result.guess_probability is not None and result.guess_probability < result.candidates[0][1]
     return {
         "belief": {"likely": likeliest_first(known), "rest": result.candidates[-1][1]},
-        "truthRank": result.true_rank,
         "expectedError": result.expected_error_m,
         "reason": "The guess is not the likeliest node." if hedged else None,
     }

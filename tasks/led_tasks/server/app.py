@@ -17,11 +17,11 @@ from led_env import InputError
 from led_env.envs.live_base import FIXED_QUESTIONS
 from led_env.pictures import Scene
 from led_env.text import printable
+from led_tasks.server.config import ServerConfig
 from led_tasks.server.guard import Guard
 from led_tasks.server.locating import located
 from led_tasks.server.open_games import OpenGames
 from led_tasks.server.requests import MAX_MESSAGE_CHARACTERS, Locate, Move, NewGame, read_body
-from led_tasks.server.setup import Setup
 from led_tasks.web.houses import house_data
 from led_tasks.web.pages import render_page
 
@@ -29,56 +29,56 @@ _TITLES = {"locate": "Locate", "locator": "Be the Locator", "observer": "Be the 
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
 
 
-def make_app(setup: Setup, token: str | None = None) -> Starlette:
-    """The ASGI application. It has only the routes that `setup.views` need."""
-    endpoints = _Endpoints(setup)
+def make_app(config: ServerConfig, token: str | None = None) -> Starlette:
+    """The ASGI application. It has only the routes that `config.views` need."""
+    endpoints = _Endpoints(config)
     routes = [
-        Route("/", lambda request: RedirectResponse(f"/{setup.views[0]}")),
-        *(Route(f"/{view}", partial(endpoints.page, view)) for view in setup.views),
+        Route("/", lambda request: RedirectResponse(f"/{config.views[0]}")),
+        *(Route(f"/{view}", partial(endpoints.page, view)) for view in config.views),
         Route("/api/games", endpoints.start, methods=["POST"]),
         Route("/api/games/{key}", endpoints.state),
         Route("/api/games/{key}", endpoints.play, methods=["POST"]),
     ]
-    if "locate" in setup.views:
+    if "locate" in config.views:
         routes.append(Route("/api/locate", endpoints.locate, methods=["POST"]))
-    if {"locate", "locator"} & set(setup.views):
+    if {"locate", "locator"} & set(config.views):
         routes.append(Route("/api/houses/{number:int}", endpoints.house))
     handlers = {InputError: _refuse, Exception: _report_failure}
     return Starlette(routes=routes, middleware=[Middleware(Guard, token=token)], exception_handlers=handlers)
 
 
 class _Endpoints:
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self.games = OpenGames(setup)
+    def __init__(self, config: ServerConfig) -> None:
+        self.config = config
+        self.games = OpenGames(config)
         # One thread does all the work: agents need not be thread-safe, and habitat-sim must stay on one thread.
         self._worker = ThreadPoolExecutor(1)
 
     async def page(self, view: str, request: Request) -> Response:
-        setup = self.setup
+        config = self.config
         data = {
             "title": f"{_TITLES[view]} · led-env",
             "view": view,
-            "views": {name: _TITLES[name] for name in setup.views},
-            "locator": printable(setup.locator_name),
-            "recording": setup.record is not None,
+            "views": {name: _TITLES[name] for name in config.views},
+            "locator": printable(config.locator_name),
+            "recording": config.record is not None,
             "maxCharacters": MAX_MESSAGE_CHARACTERS,
         }
         if view != "observer":
             data |= {
-                "houses": [printable(name) for name in setup.houses.ids],
-                "costly": setup.locator.costly,
+                "houses": [printable(name) for name in config.houses.ids],
+                "costly": config.locator.costly,
                 "openingQuestion": OPENING_QUESTION,
                 "questions": FIXED_QUESTIONS,
             }
         return HTMLResponse(render_page(f"serve/{view}.js", data, served=True), headers=_HEADERS)
 
     async def house(self, request: Request) -> Response:
-        return await self._answer(lambda: house_data(self.setup.house(request.path_params["number"])))
+        return await self._answer(lambda: house_data(self.config.house(request.path_params["number"])))
 
     async def locate(self, request: Request) -> Response:
-        asked, setup = await read_body(request, Locate), self.setup
-        return await self._answer(lambda: located(setup.locator, asked.messages, Scene(setup.house(asked.house))))
+        asked, config = await read_body(request, Locate), self.config
+        return await self._answer(lambda: located(config.locator, asked.messages, Scene(config.house(asked.house))))
 
     async def start(self, request: Request) -> Response:
         wanted = await read_body(request, NewGame)

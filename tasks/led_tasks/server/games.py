@@ -12,9 +12,10 @@ from led_env.envs.observer import ObserverEnv
 from led_env.observers.view import View
 from led_env.pictures import Scene
 from led_env.text import printable
+from led_tasks.console import note
 from led_tasks.evaluation.live import with_policy
+from led_tasks.server.config import ServerConfig
 from led_tasks.server.locating import located
-from led_tasks.server.setup import Setup
 from led_tasks.web.images import image_url
 from led_tasks.web.outcomes import outcome_data
 
@@ -24,8 +25,8 @@ class Game:
 
     role: ClassVar[Role]
 
-    def __init__(self, setup: Setup, env: LiveEnv | ObserverEnv, seed: int) -> None:
-        self.setup, self.env = setup, env
+    def __init__(self, config: ServerConfig, env: LiveEnv | ObserverEnv, seed: int) -> None:
+        self.config, self.env = config, env
         self.obs, _ = env.reset(seed=seed)
         self.result: dict[str, Any] | None = None
 
@@ -46,8 +47,11 @@ class Game:
         self.obs, _, _, _, info = self.env.step(action)
         if self.env.finished is None:
             return
-        if self.setup.record:
-            self.setup.record.add([msgspec.structs.replace(self.env.finished, human=self.role)])
+        episode = msgspec.structs.replace(self.env.finished, human=self.role)
+        if self.config.record:
+            (episode,) = self.config.record.add([episode])
+        played = f"a person as the {self.role.capitalize()}, {episode.num_rounds} rounds"
+        note(f"{episode.id} in {episode.house_id}: {played}, error {info['error_m']:.2f} m")
         self.result = self._result(info)
 
     def state(self) -> dict[str, Any]:
@@ -63,21 +67,21 @@ class LocatorGame(Game):
 
     role = "locator"
 
-    def __init__(self, setup: Setup, house: House, seed: int) -> None:
-        observer = copy_for_worker(setup.observer)
-        env = LiveEnv(house, None, observer=observer, max_rounds=setup.rounds, max_nodes=len(house))
-        super().__init__(setup, env, seed)
+    def __init__(self, config: ServerConfig, house: House, seed: int) -> None:
+        observer = copy_for_worker(config.observer)
+        env = LiveEnv(house, None, observer=observer, max_rounds=config.rounds, max_nodes=len(house))
+        super().__init__(config, env, seed)
 
     def state(self) -> dict[str, Any]:
-        house = self.setup.houses.numbers[self.env.house.id]
-        return super().state() | {"house": house, "messagesLeft": self.setup.rounds - int(self.obs["round"])}
+        house = self.config.houses.numbers[self.env.house.id]
+        return super().state() | {"house": house, "messagesLeft": self.config.rounds - int(self.obs["round"])}
 
     def _result(self, info: dict[str, Any]) -> dict[str, Any]:
         assert self.env.finished is not None
         house = self.env.house
         scene = Scene.of(house, self.env.finished, guess=house.node(info["viewpoint_id"]))
         try:
-            model = located(self.setup.locator, scene.dialog, scene) if scene.dialog else None
+            model = located(self.config.locator, scene.dialog, scene) if scene.dialog else None
         except InputError as error:  # the person's own result still stands
             model = {"forfeit": printable(str(error))}
         return {"truth": scene.truth, "walk": scene.walk, "person": outcome_data(scene), "model": model}
@@ -88,15 +92,15 @@ class ObserverGame(Game):
 
     role = "observer"
 
-    def __init__(self, setup: Setup, house: House, seed: int) -> None:
-        asker = with_policy(setup.locator, setup.policy, "current")
+    def __init__(self, config: ServerConfig, house: House, seed: int) -> None:
+        asker = with_policy(config.locator, config.policy, "current")
         # A Locator may remember its game. The policies do not, and nor does one that plays many games in a batch.
-        if asker is setup.locator and asker.batch_size == 1:
+        if asker is config.locator and asker.batch_size == 1:
             asker = copy_for_worker(asker)
         env = ObserverEnv(
-            house, None, locator=asker, max_rounds=setup.rounds, camera=setup.camera, max_nodes=len(house)
+            house, None, locator=asker, max_rounds=config.rounds, camera=config.camera, max_nodes=len(house)
         )
-        super().__init__(setup, env, seed)
+        super().__init__(config, env, seed)
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"view": _view_data(self.obs["view"])}

@@ -24,8 +24,6 @@ def outcome_data(scene: Scene, evidence: EvidenceByNode | None = None) -> dict[s
         if guess is not None:
             outcome["reason"] = why_not_likeliest(guess, belief, house)
             outcome["expectedError"] = round(float(house.distances[guess] @ belief), 2)
-        if truth is not None:
-            outcome["truthRank"] = int((belief > belief[truth]).sum()) + 1
     if evidence:
         outcome["evidence"] = {node: _evidence(house, node, found) for node, found in evidence.items()}
     return {key: value for key, value in outcome.items() if value is not None}

@@ -8,7 +8,10 @@ import { html } from "led/common/dom.js";
  */
 export function highlight(text, kinds, { wholeWords = true } = {}) {
   if (!kinds.size) return [text];
-  const phrases = [...kinds.keys()].sort((a, b) => b.length - a.length).map(escaped).join("|");
+  const phrases = [...kinds.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map(escaped)
+    .join("|");
   const pattern = wholeWords ? `(?<![\\p{L}\\p{N}])(${phrases})(?![\\p{L}\\p{N}])` : `(${phrases})`;
   // Splitting on one captured group leaves the matches at the odd positions.
   return text

@@ -4,7 +4,7 @@ import { html } from "led/common/dom.js";
 import { count, placeName } from "led/common/format.js";
 import { evidenceWords, highlight } from "led/common/highlight.js";
 
-const WEIGHT = "How much this word adds to the logarithm of the node's probability";
+const WEIGHT = "What this word adds to the node's log-odds: 0.7 doubles them";
 
 /**
  * `kind` is the class that colours the card, `title` its heading, and `chance` the probability as text.
@@ -24,7 +24,10 @@ export function placeCard(house, node, { kind, title, chance, facts = [], eviden
     html("p", { class: "muted" }, where.join(" · ")),
     actions,
     evidence && evidenceList(evidence, kind),
-    captionList(house.captions[node].map((number) => house.texts[number]), captionsShown),
+    captionList(
+      house.captions[node].map((number) => house.texts[number]),
+      captionsShown,
+    ),
     html("code", { class: "viewpoint", title: "Viewpoint id" }, house.viewpoints[node]),
   );
 }
@@ -43,7 +46,12 @@ export function evidenceList(evidence, kind) {
 }
 
 function captionList(captions, shown) {
-  const list = (texts) => html("ul", { class: "captions" }, texts.map((text) => html("li", { dir: "auto" }, text)));
+  const list = (texts) =>
+    html(
+      "ul",
+      { class: "captions" },
+      texts.map((text) => html("li", { dir: "auto" }, text)),
+    );
   const rest = captions.slice(shown);
   const summary = count(rest.length, shown ? "more caption" : "caption");
   return [

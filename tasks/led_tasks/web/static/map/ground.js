@@ -4,9 +4,17 @@ import { svg } from "led/common/dom.js";
 
 export function drawGround(house, { panels, points, scale }) {
   const onOneFloor = ([a, b]) => points[a] && house.floors[a] === house.floors[b];
-  const lines = (edges) => edges.filter(onOneFloor).map(([a, b]) => `M${points[a]}L${points[b]}`).join("");
+  const lines = (edges) =>
+    edges
+      .filter(onOneFloor)
+      .map(([a, b]) => `M${points[a]}L${points[b]}`)
+      .join("");
   // A line of no length with round ends is a dot that keeps its size under zoom.
-  const dots = (nodes) => nodes.filter((node) => points[node]).map((node) => `M${points[node]}h0`).join("");
+  const dots = (nodes) =>
+    nodes
+      .filter((node) => points[node])
+      .map((node) => `M${points[node]}h0`)
+      .join("");
   const landings = [...house.edges, ...house.stairs].filter(([a, b]) => house.floors[a] !== house.floors[b]).flat();
   return [
     [...panels].map(([floor, panel]) => drawPanel(panel, house.plans?.[floor], scale)),

@@ -8,8 +8,17 @@ const LETTER_WIDTH = 6.8;
 const LINE_HEIGHT = 14;
 const WORTH_A_LABEL = 0.07;
 const SMALLEST_ROOM = 13; // a room that looks smaller than this would be hidden by its own name
-const AROUND_A_MARK = [[0, -20], [0, 21], [0, -34], [0, 35]];
-const AROUND_A_ROOM = [[0, 0], [0, -13], [0, 13]];
+const AROUND_A_MARK = [
+  [0, -20],
+  [0, 21],
+  [0, -34],
+  [0, 35],
+];
+const AROUND_A_ROOM = [
+  [0, 0],
+  [0, -13],
+  [0, 13],
+];
 
 /** `project` takes a point of the layout to the screen. Returns the labels of `rooms`, and those of the `rest`. */
 export function drawLabels(house, marks, layout, project, pixelsPerMetre) {

@@ -25,15 +25,19 @@ export class EpisodeView {
   #onChoose;
   #shown = null;
 
-  /** `data` has the page's `houses` and `locators`. `onChoose({round, locator})` asks for another state. */
-  constructor(parent, data, onChoose) {
+  /**
+   * `data` has the page's `houses` and `locators`. `onChoose({round, locator})` asks for another state.
+   * `moreKeys` describes the page's own keys.
+   */
+  constructor(parent, data, onChoose, moreKeys = []) {
+    const keys = ["← → round", ...moreKeys].join(" · ");
     this.#data = data;
     this.#onChoose = onChoose;
     parent.classList.add("screen");
     fill(
       parent,
       html("header", { class: "top" }, html("div", {}, this.heading, this.#about), this.navigation),
-      html("div", { class: "steps" }, this.#rounds, this.#locators),
+      html("div", { class: "steps" }, this.#rounds, html("span", { class: "muted keys" }, keys), this.#locators),
       html(
         "div",
         { class: "stage" },
@@ -70,7 +74,10 @@ export class EpisodeView {
     fill(this.heading, title);
     const size = `${count(house.points.length, "node")} · ${count(house.floorCount, "floor")}`;
     fill(this.#about, `House ${house.id} · ${size}`);
-    fillKeepingFocus(this.#rounds, roundButtons(play, round, (chosen) => this.#choose({ round: chosen })));
+    fillKeepingFocus(
+      this.#rounds,
+      roundButtons(play, round, (chosen) => this.#choose({ round: chosen })),
+    );
     const toLocator = (chosen) => this.#choose({ locator: chosen, round: null });
     fillKeepingFocus(this.#locators, locatorButtons(this.#data.locators, episode.plays, locator, toLocator));
     const pressed = this.#rounds.querySelector("[aria-pressed=true]");
@@ -82,7 +89,10 @@ export class EpisodeView {
     this.#dialog.show(episode.dialog, { heard: stage.heard, words });
     this.#photo.hidden = !stage.photo;
     if (stage.photo) this.#photo.src = stage.photo;
-    fill(this.#findings, findings(house, marks, outcome, (node) => this.#map.find(node)));
+    fill(
+      this.#findings,
+      findings(house, marks, outcome, (node) => this.#map.find(node)),
+    );
   }
 
   /** A new episode opens on the floors that matter. Later, floors change only to keep the marks in sight. */

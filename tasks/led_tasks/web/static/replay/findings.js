@@ -1,10 +1,10 @@
 // The guess and the truth side by side, with what is known about each.
 
 import { chanceOf } from "led/common/belief.js";
-import { candidateList } from "led/common/candidates.js";
 import { html } from "led/common/dom.js";
 import { metres } from "led/common/format.js";
 import { placeCard } from "led/common/place.js";
+import { candidateList } from "led/replay/candidates.js";
 
 /** `marks` are the map's, and `outcome` is the Locator's at this round. `onChoose(node)` finds a node on the map. */
 export function findings(house, marks, outcome, onChoose) {

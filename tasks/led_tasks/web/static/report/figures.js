@@ -8,7 +8,11 @@ import { accuracyChart } from "led/report/curve.js";
 export function figures({ locators, metrics, breakdowns, curves, notes }) {
   const names = locators.map((name, index) => `${letter(index)}: ${name}`);
   const folded = breakdowns.map(({ title, rows }) => html("details", {}, html("summary", {}, title), table(rows)));
-  const remarks = html("ul", { class: "notes" }, notes.map((note) => html("li", {}, note)));
+  const remarks = html(
+    "ul",
+    { class: "notes" },
+    notes.map((note) => html("li", {}, note)),
+  );
   const headline = locators.length === 1 ? metrics.map(tiles) : metrics.map(table);
   return html(
     "section",
@@ -19,7 +23,12 @@ export function figures({ locators, metrics, breakdowns, curves, notes }) {
 }
 
 function table([header, ...rows]) {
-  const row = (tag) => (cells) => html("tr", {}, cells.map((cell) => html(tag, {}, cell)));
+  const row = (tag) => (cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html(tag, {}, cell)),
+    );
   const parts = [html("thead", {}, row("th")(header)), html("tbody", {}, rows.map(row("td")))];
   return html("div", { class: "scrolls", tabindex: 0 }, html("table", { class: "numbers" }, parts));
 }

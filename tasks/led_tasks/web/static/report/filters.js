@@ -18,11 +18,31 @@ export class Filters {
   constructor(rows, locators, onChange) {
     this.#onChange = onChange;
     const list = (key, label, choices) => select(label, choices, (value) => onChange({ [key]: value }));
-    const among = (all, values) => [["", all], ...[...new Set(values)].filter(Boolean).sort().map((v) => [v, v])];
+    const among = (all, values) => [
+      ["", all],
+      ...[...new Set(values)]
+        .filter(Boolean)
+        .sort()
+        .map((v) => [v, v]),
+    ];
     const named = locators.map((name, index) => [index ? letter(index) : "", `${letter(index)}: ${name}`]);
     this.#lists = {
-      house: list("house", "House", among("All houses", rows.map((row) => row.house.id))),
-      room: list("room", "Room", among("All rooms", rows.map((row) => row.room))),
+      house: list(
+        "house",
+        "House",
+        among(
+          "All houses",
+          rows.map((row) => row.house.id),
+        ),
+      ),
+      room: list(
+        "room",
+        "Room",
+        among(
+          "All rooms",
+          rows.map((row) => row.room),
+        ),
+      ),
       locator: list("locator", "Locator", named),
     };
     const useful = Object.values(this.#lists).filter((element) => element.options.length > 1);

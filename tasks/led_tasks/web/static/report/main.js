@@ -23,17 +23,17 @@ const list = new EpisodeList(makeRows(data), data.locators, (change) => {
   replaceAddress({ ...query, ...change });
   route();
 });
-const view = new EpisodeView(detail, data, ({ round, locator }) => {
-  replaceAddress({ episode: opened.id, round, locator: locator ? letter(locator) : null });
-  route();
-});
+const view = new EpisodeView(detail, data, chooseWithinEpisode, ["n next", "p previous", "l list"]);
 const heading = html("header", {}, html("h1", {}, data.title), html("p", { class: "muted" }, data.protocol));
 fill(overview, heading, missing, figures(data), list.element);
 
 function route() {
   const { episode: id, round, ...rest } = readAddress();
   const episode = episodes.get(id);
-  if (!query || (!episode && link(rest) !== link(query))) list.show((query = rest));
+  if (!query || (!episode && link(rest) !== link(query))) {
+    query = rest;
+    list.show(query);
+  }
   missing.hidden = id === undefined || episode !== undefined;
   fill(missing, `This report has no episode ${id}.`);
   if (episode && !opened) scrolledTo = scrollY;
@@ -42,6 +42,11 @@ function route() {
   if (episode) showEpisode(episode, Number(round), rest.locator);
   else showOverview();
   opened = episode;
+}
+
+function chooseWithinEpisode({ round, locator }) {
+  replaceAddress({ episode: opened.id, round, locator: locator ? letter(locator) : null });
+  route();
 }
 
 function showOverview() {
@@ -57,11 +62,11 @@ function showEpisode(episode, round, locator) {
   const position = list.shown.findIndex((row) => row.episode === episode);
   const step = (key, text, row) => {
     const href = position >= 0 && row && link({ episode: row.episode.id, locator });
-    return html("a", { class: "button", href, "data-key": key, title: `Key: ${key}` }, text);
+    return html("a", { class: "button", href, "data-key": key }, text);
   };
   fillKeepingFocus(
     view.navigation,
-    html("a", { class: "button", href: link(query), "data-key": "l", title: "Key: l" }, "All episodes"),
+    html("a", { class: "button", href: link(query), "data-key": "l" }, "All episodes"),
     step("p", "Previous", list.shown[position - 1]),
     position >= 0 && html("span", { class: "muted" }, `${position + 1} of ${list.shown.length}`),
     step("n", "Next", list.shown[position + 1]),

@@ -22,7 +22,10 @@ export function makeRows({ episodes, houses }) {
 
 /** The index of the Locator that `text`, a letter, names. The default is the first. */
 export function locatorIndex(locators, text) {
-  return Math.max(0, locators.findIndex((_, index) => letter(index) === text));
+  return Math.max(
+    0,
+    locators.findIndex((_, index) => letter(index) === text),
+  );
 }
 
 /** The words and "quoted phrases" of a search, in lower case. */

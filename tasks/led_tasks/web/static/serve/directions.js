@@ -4,8 +4,14 @@ import { metres } from "led/common/format.js";
 
 export const SECTOR = Math.PI / 4;
 export const DIRECTIONS = [
-  ...["Ahead", "Ahead right", "Right", "Behind right"],
-  ...["Behind", "Behind left", "Left", "Ahead left"],
+  "Ahead",
+  "Ahead right",
+  "Right",
+  "Behind right",
+  "Behind",
+  "Behind left",
+  "Left",
+  "Ahead left",
 ];
 const STAIRS_METRES = 0.3;
 

@@ -35,7 +35,12 @@ const composer = new Composer({
 });
 const houses = houseList(data.houses, (number) => openHouse(Number(number)));
 const undo = button("Edit last round", () => restart(earlier.slice(0, -2), ...earlier.slice(-2)));
-fill(frame.controls, houses, undo, button("Clear", () => restart([])));
+fill(
+  frame.controls,
+  houses,
+  undo,
+  button("Clear", () => restart([])),
+);
 const asking = html("label", { class: "question" }, html("span", { class: "muted" }, "Locator asks"), question);
 fill(frame.side, dialog.element, html("div", { class: "card writing" }, asking, composer.element), results);
 

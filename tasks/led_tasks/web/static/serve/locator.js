@@ -64,7 +64,10 @@ async function show(state, isNew) {
   const offer = left ? `You may send ${count(left, "more message")}.` : "No messages are left.";
   fill(status, `An Observer is somewhere in house ${house.id}. ${offer} To guess, choose a node on the map.`);
   const unasked = data.questions.filter((text) => !state.dialog.includes(text)).slice(0, 2);
-  fill(suggestions, unasked.map((text) => button(text, () => game.play(text), { class: "chip" })));
+  fill(
+    suggestions,
+    unasked.map((text) => button(text, () => game.play(text), { class: "chip" })),
+  );
   composer.element.hidden = suggestions.hidden = !left;
 }
 

@@ -9,7 +9,10 @@ export class Score {
 
   /** Show the `errors` of the game `key`, by player. An error is null if that player did not guess. */
   show(key, errors) {
-    fill(this.element, Object.entries(errors).map(([player, error]) => this.#tile(player, key, error)));
+    fill(
+      this.element,
+      Object.entries(errors).map(([player, error]) => this.#tile(player, key, error)),
+    );
     this.element.focus();
   }
 

@@ -43,7 +43,11 @@ function directionCard({ captions, objects, exits }, sector, facing, onWalk) {
     "section",
     { class: "direction", style: { "--area": `d${sector}` } },
     html("h3", {}, DIRECTIONS[sector]),
-    html("ul", {}, texts.map((text) => html("li", { dir: "auto" }, text))),
+    html(
+      "ul",
+      {},
+      texts.map((text) => html("li", { dir: "auto" }, text)),
+    ),
     things.length > 0 && html("p", { class: "muted" }, things.join(", ")),
     html("div", { class: "chips" }, ways),
   );

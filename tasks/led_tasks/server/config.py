@@ -8,12 +8,11 @@ from led_env import EpisodeWriter, House, InputError
 from led_env.cameras import Camera
 from led_env.data.sources import Houses
 from led_env.observers import Observer
-
-VIEWS = ("locate", "locator", "observer")
+from led_tasks.server import VIEWS
 
 
 @dataclass(frozen=True)
-class Setup:
+class ServerConfig:
     """The houses, agents and rules that all tabs share.
 
     Attributes:

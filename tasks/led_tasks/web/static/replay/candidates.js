@@ -16,7 +16,11 @@ export function candidateList(house, marks, onChoose) {
       ["guess", "truth"].filter((kind) => marks[kind] === node).map((kind) => html("em", {}, symbol(kind), kind)),
       html("span", { class: "words" }, marks.evidence?.[node]?.map(({ word }) => word).join(", ")),
     ];
-    return html("li", {}, button(content, () => onChoose(node)));
+    return html(
+      "li",
+      {},
+      button(content, () => onChoose(node)),
+    );
   });
   return html("section", { class: "candidates" }, html("h3", {}, "Likeliest nodes"), html("ol", {}, rows));
 }
