@@ -38,6 +38,14 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path):
     assert link.is_symlink() and path.read_text() == "new" and path.stat().st_mode & 0o777 == 0o640
 
 
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    (path := tmp_path / "kept").write_text("earlier")
+    monkeypatch.setattr("os.access", lambda asked, mode: asked != path)  # a mode would not stop root
+    with pytest.raises(PermissionError, match="read-only"):
+        write_text(path, "new")
+    assert path.read_text() == "earlier"
+
+
 @posix
 def test_a_pipe_is_written_in_place(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
@@ -111,6 +119,8 @@ def test_a_file_that_was_replaced_or_deleted_meanwhile_is_noticed(tmp_path):
     writer = EpisodeWriter(path := tmp_path / "games.json")
     for name in "12":
         writer.add([game(name)])
+    path.write_text(path.read_text().replace('"2"', '"7"'))
+    assert writer.add([game("7")])[0].id == "7-2"
     write_episodes(path, [game(name) for name in "345"])
     writer.add([game("5")])
     assert [episode.id for episode in read_episodes(path)] == ["3", "4", "5", "5-2"]

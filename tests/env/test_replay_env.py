@@ -141,6 +141,12 @@ def test_stock_wrappers_work_or_name_the_way(id, data):
             wrap(make(max_episode_steps=9))
 
 
+def test_more_houses_than_the_space_holds_are_refused(data, monkeypatch):
+    monkeypatch.setattr("led_env.envs.locator_spaces.MAX_HOUSES", 1)
+    with pytest.raises(InputError, match="up to 1 houses, not 2"):
+        gym.make("led_env:LED-v0", data=data)
+
+
 def test_observations_and_actions_survive_json():
     env, obs = started()
 

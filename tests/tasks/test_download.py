@@ -143,6 +143,11 @@ def test_google_drive_goes_through_gdown(led, served, tmp_path, monkeypatch):
     assert "warning: way: the download has 16 episodes in valUnseen_data.json, where WAY has 579" in ran.err
 
 
+def test_an_archive_that_unpacks_too_large_is_refused(led, download, monkeypatch):
+    monkeypatch.setattr("led_tasks.data.download.MAX_JSON_BYTES", 100)
+    assert "too large" in led.refuses(*download, "--accept-terms", "graphs")
+
+
 def test_a_silent_server_is_given_up(led, tmp_path, monkeypatch):
     monkeypatch.setattr("led_tasks.data.download.TIMEOUT_S", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
