@@ -68,7 +68,9 @@ def test_saved_results_give_the_figures_of_led_eval(led, compare, saved):
 def test_old_results_predictions_and_resaved_files_read_alike(led, compare, saved, tmp_path):
     new = saved / "center.jsonl"
     write_lines(tmp_path / "old.jsonl", [{key: line[key] for key in OLD_FIELDS} for line in lines(new)[::-1]])
-    pd.read_json(new, lines=True).to_json(tmp_path / "frame.jsonl", orient="records", lines=True)
+    frame = pd.read_json(new, lines=True)
+    frame.loc[3, "confidence"] = np.nan
+    frame.to_json(tmp_path / "frame.jsonl", orient="records", lines=True)
     (tmp_path / "windows.jsonl").write_bytes(new.read_text().replace("\n", "\r\n").encode("utf-16"))
     (tmp_path / "small.gz").write_bytes(gzip.compress(new.read_bytes()))
     figures = led.json(*compare, new, "theirs=center.json", *sorted(tmp_path.iterdir()), "--by", "room")

@@ -85,9 +85,8 @@ def summarize(results: Sequence[Result]) -> dict[str, float | None]:
     for name, values in columns.items():
         figures[name], figures[f"{name}_se"] = float(values.mean()), standard_error(values)
     figures["rounds"] = float(np.mean([result.rounds for result in results]))
-    sure = [
-        (result.confidence, result.likeliest_is_right) for result in results if result.likeliest_is_right is not None
-    ]
+    pairs = [(result.confidence, result.likeliest_is_right) for result in results]
+    sure = [pair for pair in pairs if None not in pair]
     if sure:
         figures["calibration_error"] = calibration_error(*np.array(sure, dtype=np.float64).T)
     listed = [result.shortlisted for result in results if result.shortlisted is not None]

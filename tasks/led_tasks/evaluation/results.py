@@ -1,6 +1,7 @@
 """The results file: one line of JSON per episode. Every line also says which run it belongs to."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -71,28 +72,29 @@ def write_results(path: PathLike, runs: Sequence[Run]) -> None:
 
 def read_results(path: PathLike) -> list[SavedRun] | None:
     """The runs in a results file of any version, or None if the file is of another kind."""
-    runs: dict[About, SavedRun] = {}
+    runs: dict[tuple[object, ...], SavedRun] = {}
     for where, record in _records(path):
         if not isinstance(record, dict) or "episode_id" not in record:
             if runs:
                 raise InputError(f"{where} is not the result of an episode; remove it")
             return None
-        # A data frame writes null for what a line did not have.
-        given = {key: value for key, value in record.items() if value is not None}
+        # A data frame writes null or NaN for what a line did not have.
+        given = {key: value for key, value in record.items() if value is not None and value == value}
         check_version(where, parse(given.get("format_version", 1), int, where), FORMAT_VERSION)
         about = parse(given, About, where)
         ids = {key: id_text(given[key]) for key in _IDS if key in given}
         if "viewpoint_id" not in record:
             raise InputError(f"{where} has no viewpoint_id; give the guess, or null if there was none")
         result = parse({"viewpoint_id": None} | given | ids, Result, where)
-        if runs.setdefault(about, SavedRun(about)).results.setdefault(result.episode_id, result) is not result:
+        run = runs.setdefault((about.locator, about.split, about.protocol), SavedRun(about))
+        if run.results.setdefault(result.episode_id, result) is not result:
             raise InputError(f"{where}: episode {result.episode_id} is there twice; give each seed a file of its own")
     return list(runs.values()) or None
 
 
 def _records(path: PathLike) -> Iterator[tuple[str, Any]]:
     content = read_bytes(path)
-    lines = content.decode(json.detect_encoding(content), errors="replace").split("\n")
+    lines = re.split(r"\r\n?|\n", content.decode(json.detect_encoding(content), errors="replace"))
     for count, (number, line) in enumerate(pair for pair in enumerate(lines, start=1) if pair[1].strip()):
         try:
             record = json.loads(line)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
@@ -42,13 +43,20 @@ class Entry:
         where = f"{self.path}: episode {episode.id}"
         fresh = score_guess(where, stored.viewpoint_id, split, episode.after(stored.rounds))
         for key in ("house_id", "rounds", "true_viewpoint_id", "dialog", "error_m"):
-            old, new = getattr(stored, key), getattr(fresh, key)
-            if old is not None and not (abs(old - new) < _SAME_METRES if key == "error_m" else old == new):
+            if not _agrees(getattr(stored, key), getattr(fresh, key)):
                 raise InputError(
                     f"{where} has another {key} than in {split.name} of {split.data}; "
                     "give the --data and --split that it was made with"
                 )
         return msgspec.structs.replace(stored, **{key: getattr(fresh, key) for key in _FROM_THE_DATA})
+
+
+def _agrees(stored: Any, fresh: Any) -> bool:
+    if isinstance(stored, float):
+        return abs(stored - fresh) < _SAME_METRES
+    if isinstance(stored, tuple):
+        stored, fresh = ([normalize("NFC", message) for message in dialog] for dialog in (stored, fresh))
+    return stored is None or stored == fresh
 
 
 def read_entries(files: Sequence[tuple[str | None, Path]]) -> list[Entry]:
