@@ -17,8 +17,8 @@ _ELEVATIONS = tuple(CAPTION_ELEVATIONS.values())
 
 HALF_VIEW = math.radians(27)
 NAMES_LOOK = 0.27  # the chance that a thing's colour or material is given
-NAMES_ROOM = 0.62  # otherwise it is just "a room"
-WRONG_ROOM = 0.14
+NAMES_ROOM = 0.85  # otherwise it is just "a room"
+WRONG_ROOM = 0.12
 INVENTS = 0.16  # the chance of naming a thing that such a room might have, but that is not in view
 
 # How well a thing of each place shows in the views down, level and up.
@@ -39,6 +39,7 @@ _FILLERS = (
 )
 _LOW = words(
     """{room} with {0} and {1}; {room} with {0} and {1}; {room} with {0} and {1}; {0} and {1} in {room};
+    {room} with {0} and {1}; {room} with {1} and {0};
     {0} with {1}; {0} next to {1}; {0} in {room}; {room} with {0}; {0} with {1} in front of it;
     a view of {0} and {1}""",
     ";",
@@ -104,7 +105,7 @@ def _caption(room: Room, beyond: list[Room], pieces: list[Piece], row: int, rand
         elif filler == "{wall}":
             filler = _surface(shown.walls, "wall", random)
         phrases.append(filler)
-    named = _room(shown, random) if pieces or random.random() < 0.45 else "a room"
+    named = _room(shown, random) if pieces or random.random() < 0.6 else "a room"
     return random.choice(_HIGH if row == UP else _LOW).format(*phrases, room=named)
 
 

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 from random import Random
 
-from led_env.builtin.generated.english import indefinite
+from led_env.builtin.generated.english import indefinite, listed
 from led_env.builtin.generated.looks import words
 from led_env.builtin.generated.scene import Scene
 from led_env.builtin.generated.speaker import Speaker
 
 Round = tuple[str, str]
 
-GOOD_GUESSES = 0.68  # the share of the Locator's yes-or-no questions that are about the right place
+GOOD_GUESSES = 0.72  # the share of the Locator's yes-or-no questions that are about the right place
 TYPING_ERRORS = 0.015  # per word
 
 
@@ -40,7 +40,8 @@ _WHERE = _phrases(
     | Which part of the room? | Tell me your exact spot. | Are you near a wall or in the middle? | And your position?
     | What could you touch from there? | Where should I put the marker?"""
 )
-_RELATIVE = _phrases("Where are you compared with the {}? | How close are you to the {}? | Which side of the {}?")
+_RELATIVE = _phrases("""Where are you compared with the {}? | How close are you to the {}? | Which side of the {}?
+    | I have found the room with the {}, so where in it are you? | The {} is on my map. What are you closest to?""")
 _FLOOR = _phrases("What color is the floor? | What is the floor made of? | Carpet, wood or tile? | What's underfoot?")
 _STOREY = _phrases("Which floor are you on? | Are you upstairs or downstairs? | Do you know what level that is?")
 _NEXT_ROOM = _phrases("What rooms are nearby? | What is through the door? | What does it connect to?")
@@ -100,7 +101,7 @@ class Conversation:
         self._add((self._sometimes(_GREETINGS, 0.35) + self._pick(_OPENERS), self._overview()))
         follow_ups = {
             self._more: 3, self._is_there: 5, self._is_room: 1, self._colour: 1.5, self._floor: 1.2,
-            self._storey: 0.4, self._next_room: 0.7, self._leave: 1.3,
+            self._storey: 0.4, self._next_room: 0.7, self._leave: 1.6,
         }  # fmt: skip
         endings = {
             self._where: 6,
@@ -132,13 +133,13 @@ class Conversation:
 
     def _where(self) -> Round:
         question = self._pick(_WHERE)
-        if self._chance(0.2) and (noticed := self.speaker.notice(1)):
-            question = self._pick(_RELATIVE).format(self.speaker.noun(noticed[0].piece, 0.2))
-        self._shift(0.3)
+        if self._chance(0.4) and (noticed := self.speaker.notice(1)):
+            question = self._pick(_RELATIVE).format(self.speaker.noun(noticed[0].piece, 0.3))
+        self._shift(0.5)
         return question, self._some_of({self.speaker.position: 1, self.speaker.things: 0.2})
 
     def _close(self) -> Round:
-        self._shift(0.15)
+        self._shift(0.3)
         return self._pick(_CLOSERS), self.speaker.position() if self._chance(0.7) else self._pick(_ASIDES)
 
     def _is_there(self) -> Round:
@@ -149,7 +150,9 @@ class Conversation:
             piece, answers = absent, _NO
         else:
             return self._more()
-        return self._pick(_IS_THERE).format(indefinite(speaker.noun(piece))), self._answer(answers)
+        things = [piece, *(seen.piece for seen in speaker.notice(self._chance(0.35)))]
+        asked = listed([indefinite(speaker.noun(thing)) for thing in things])
+        return self._pick(_IS_THERE).format(asked), self._answer(answers)
 
     def _is_near(self) -> Round:
         near, noticed = self.speaker.nearest(), self.speaker.notice(1)
@@ -159,11 +162,12 @@ class Conversation:
         return self._pick(_IS_NEAR).format(self.speaker.noun(piece, 0.3)), self._answer(_YES if piece in near else _NO)
 
     def _is_room(self) -> Round:
-        other = None if self._chance(0.5) else self.speaker.elsewhere()
+        other = None if self._chance(0.6) else self.speaker.elsewhere()
         name = self.speaker.room_name(other or self.speaker.room)
         return self._pick(_IS_ROOM).format(name), self._answer(_NO if other else _YES)
 
     def _answer(self, answers: tuple[str, ...]) -> str:
+        self._shift(0.2)
         more = self.random.choice((None, None, self.speaker.position, self.speaker.position, self.speaker.things))
         return f"{self._pick(answers)} {more()}" if more else self._pick(answers)
 
@@ -211,11 +215,12 @@ class Conversation:
             )
 
     def _striking(self, nodes: range | list[int]) -> int:
-        """One of `nodes`. People prefer to stand by large furniture, since that is easy to describe."""
+        """One of `nodes`. People prefer to stand in the open and by large furniture, which is easy to describe."""
 
         def appeal(node: int) -> float:
             near = [seen.piece.thing for seen in self.scene.sightings[node] if seen.gap < 1]
-            return 0.5 + max((thing.radius for thing in near if thing.place in ("free", "wall")), default=0)
+            largest = max((thing.radius for thing in near if thing.place in ("free", "wall")), default=0)
+            return (0.5 + largest) * self.scene.degrees[node] ** 0.7
 
         tried = self.random.choices(nodes, k=4)
         return self.random.choices(tried, [appeal(node) for node in tried])[0]

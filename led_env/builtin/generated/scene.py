@@ -1,6 +1,7 @@
 """A furnished building with viewpoints in it, and what is truly in sight from each."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations, pairwise, product
@@ -14,7 +15,7 @@ from led_env.builtin.generated.plan import Point, Room, draw_plan, spanning_tree
 STOREY_M = 3.0
 CAMERA_M = 1.5
 SIGHT_M = 10.0
-LINK_M = 3.1  # viewpoints in sight of each other are usually linked up to this distance
+LINK_M = 3.4  # viewpoints in sight of each other are usually linked up to this distance
 DOORWAY_VIEWPOINTS = 0.4  # the share of doors that have a viewpoint in them
 
 
@@ -61,6 +62,7 @@ class Scene:
         for room in self.rooms:
             self.in_room[room] = [self._add(Viewpoint(room, at)) for at in self._spots(room, spacing, doorways, random)]
         self.edges = [*self._level_edges(random), *self._flights()]
+        self.degrees = Counter(node for edge in self.edges for node in edge)
 
     def _add(self, viewpoint: Viewpoint) -> int:
         self.viewpoints.append(viewpoint)

@@ -1,6 +1,5 @@
 """The data that `data="generated"` opens: its houses, and the episodes of each split."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -9,11 +8,12 @@ from random import Random
 from led_env.builtin.generated.captioner import DOWN, LEVEL, place_captions, view_captions
 from led_env.builtin.generated.dialogs import Conversation
 from led_env.builtin.generated.kinds import BUILDINGS
+from led_env.builtin.generated.labels import nearby_objects, room_labels
 from led_env.builtin.generated.scene import Scene
 from led_env.builtin.splits import simulate
 from led_env.data.episodes import Episode
 from led_env.houses.house import House
-from led_env.houses.scenery import Captions, NearbyObject, Objects, Rooms
+from led_env.houses.scenery import Captions, Objects, Rooms
 
 _TRAIN = range(400)
 # The houses of each split, and its episodes per house.
@@ -26,7 +26,6 @@ _SPLITS = {
 _HOUSES = {f"generated-{number:03}": number for number in range(440)}
 
 IMPORTED_EVERY = 5  # one house in so many is like a building that a user imports
-OBJECTS_WITHIN_M = 3.0
 OBSERVER_GAMES = 0.0  # the share of episodes that the simulated Observer plays
 # Imported buildings have a few typed captions per place, or a model's captions of panoramas.
 _IMPORTED_CAPTIONS = (
@@ -97,17 +96,15 @@ class Site:
     def objects(self, viewpoint_ids: Sequence[str]) -> Objects | None:
         if self.imported:
             return None
-        return [
-            [
-                NearbyObject(piece.thing.names[0], heading % math.tau, distance)
-                for piece, distance, heading in self.scene.sightings[self._nodes[viewpoint]]
-                if distance <= OBJECTS_WITHIN_M
-            ]
-            for viewpoint in viewpoint_ids
-        ]
+        objects = nearby_objects(self.scene, Random(f"{self.id} objects"))
+        return [objects[self._nodes[viewpoint]] for viewpoint in viewpoint_ids]
 
-    def rooms(self, viewpoint_ids: Sequence[str]) -> Rooms:
-        return [self.scene.viewpoints[self._nodes[viewpoint]].room.kind.names[0] for viewpoint in viewpoint_ids]
+    def rooms(self, viewpoint_ids: Sequence[str]) -> Rooms | None:
+        random = Random(f"{self.id} rooms")
+        if self.imported and random.random() < 0.5:
+            return None
+        labels = room_labels(self.scene, random)
+        return [labels[self._nodes[viewpoint]] for viewpoint in viewpoint_ids]
 
     def floor_plans(self, viewpoint_ids: Sequence[str]) -> None:
         return None
