@@ -4,7 +4,6 @@ import argparse
 
 import gymnasium as gym
 import numpy as np
-import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
@@ -56,6 +55,10 @@ def fixed_questions(count):
     return lambda obs, mask, asked: asked + 1 if asked < count else GUESS
 
 
+def learned_policy(model):
+    return lambda obs, mask, asked: model.predict(obs, action_masks=mask, deterministic=True)[0]
+
+
 def interval(values):
     """The mean, with its 95% interval."""
     mean, margin = values.mean(), 1.96 * values.std(ddof=1) / len(values) ** 0.5
@@ -72,15 +75,12 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="the seed of the training")
     args = parser.parse_args()
 
-    torch.set_num_threads(1)  # more threads only slow down a network this small
     scorer = load_locator(args.locator) if args.locator else None
     model = train(lambda: make_env(args.data, "train", scorer), args.steps, args.seed)
 
     env = make_env(args.data, args.split, scorer)
     fixed = {count: play(env, fixed_questions(count), args.games)[0] for count in range(1, MAX_ROUNDS + 1)}
-    learned, rounds = play(
-        env, lambda obs, mask, asked: model.predict(obs, action_masks=mask, deterministic=True)[0], args.games
-    )
+    learned, rounds = play(env, learned_policy(model), args.games)
     best = max(fixed, key=lambda count: fixed[count].mean())
 
     print(f"Mean return of {args.games} games in {len(env.unwrapped.houses)} houses of {args.split} (95% interval)")

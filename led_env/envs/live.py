@@ -1,7 +1,7 @@
 """`LEDLive-v0`: the Locator writes its own questions, and an Observer agent answers."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -45,7 +45,8 @@ class LiveEnv(LiveEnvBase):
         and `walk`, and the attribute `finished` is then the game as an `Episode`. No game is truncated.
 
     Args:
-        observer: Any object with `act(dialog, view)`. The default is a `ScriptedObserver`.
+        observer: Any object with `act(dialog, view)`. The default is a `ScriptedObserver`. With
+            `make_vec`, give a class or a function that makes one, so that each environment has its own.
     """
 
     def __init__(
@@ -54,7 +55,7 @@ class LiveEnv(LiveEnvBase):
         split: SplitName | None = DEFAULT_SPLIT,
         houses: HouseFilter = None,
         *,
-        observer: Observer | None = None,
+        observer: Observer | Callable[[], Observer] | None = None,
         starts: Starts | None = None,
         questions: Sequence[str] = FIXED_QUESTIONS,
         target: Target = Settings.target,
@@ -73,7 +74,7 @@ class LiveEnv(LiveEnvBase):
         self.observation_space, self.action_space = self.locator_spaces
         self._take_observer(ScriptedObserver() if observer is None else observer)
 
-    def _take_observer(self, observer: Observer) -> None:
+    def _take_observer(self, observer: Observer | Callable[[], Observer]) -> None:
         self.observer = as_observer(observer)
         self._observer_name, self._observer_version = self.observer.name, self.observer.version
 

@@ -13,7 +13,7 @@ from led_env.data.episodes import Episode
 from led_env.data.sources import Data, HouseFilter, load_houses
 from led_env.data.splits import SplitName, load_split
 from led_env.envs import locator_spaces
-from led_env.envs.base import NOT_PLAYING, BaseEnv
+from led_env.envs.base import NOT_PLAYING, BaseEnv, check_options
 from led_env.envs.locator_spaces import Observation
 from led_env.envs.text_spaces import ChoiceOrText, DialogSpace, Opaque
 from led_env.errors import InputError, choose
@@ -130,8 +130,7 @@ class LiveEnvBase(BaseEnv):
 
     def _choose_start(self, options: dict[str, Any]) -> tuple[str, House, str | None]:
         """The game's id, its house, and its first viewpoint, or None for a random one."""
-        for option in options:
-            choose("reset option", option, dict.fromkeys(RESET_OPTIONS))
+        check_options(options, *RESET_OPTIONS)
         if "episode_id" in options and (self.split is None or len(options) > 1):
             raise InputError('episode_id needs a split, starts="episodes", and no other option')
         if "viewpoint_id" in options and "house_id" not in options:

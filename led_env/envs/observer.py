@@ -43,8 +43,8 @@ class ObserverEnv(LiveEnvBase):
         The last `info` and the attribute `finished` are as in `LEDLive-v0`. No game is truncated.
 
     Args:
-        locator: Any object with `act(obs, house)` or `scores(dialog, house)`. The default asks
-            `questions`, and guesses by the words that the replies share with the captions.
+        locator: Any object with `act(obs, house)` or `scores(dialog, house)`, or a function that makes one.
+            The default asks `questions`, and guesses by the words that the replies share with the captions.
     """
 
     def __init__(

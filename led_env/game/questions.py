@@ -1,6 +1,6 @@
 """Questions and orders that suit a belief about where the Observer is."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,49 +45,54 @@ def questions_for(
 
     A kind that is listed twice gives its best and its second best message.
     """
-    marks, nodes = landmarks(house), likeliest(belief, LIKELIEST)
-    weights = belief[nodes] / belief[nodes].sum()
-    rows = np.flatnonzero(marks.seen[:, nodes].any(axis=1))
-    seen, close = marks.seen[:, nodes][rows], marks.close[:, nodes][rows]
-    costs = weights[:, None] * house.distances[np.ix_(nodes, nodes)]  # (true node, guess)
-    now = costs.sum(axis=0).min()
-
-    def error_within(groups: np.ndarray) -> np.ndarray:
-        """The error that remains inside a group of nodes, given by 0s and 1s, once the group is known."""
-        return (groups @ costs).min(axis=-1)
-
-    in_sight, unseen = seen @ weights, error_within(1 - seen)
-    colours = marks.colours[:, nodes][rows]
-    # Colours are split in two: that of the likeliest node from which the thing is seen, and the rest.
-    same = seen * (colours == colours[np.arange(len(rows)), seen.argmax(axis=1)][:, None])
-    # An Observer that sees the thing walks to the nearest node that is close to it.
-    nearest = np.where(close[:, None, :] > 0, house.distances[np.ix_(nodes, nodes)], np.inf).argmin(axis=2)
-    after_walk = np.einsum("rn,rng->rg", seen * weights, house.distances[np.ix_(nodes, nodes)][nearest]).min(axis=1)
-
-    is_room, sighted = marks.is_room[rows], error_within(seen) + unseen
-    ranked = {  # for each kind: the rows that it can name, how likely each applies, and the error afterwards
-        "room": (is_room, in_sight, sighted),
-        "seen": (~is_room, in_sight, sighted),
-        "close": (~is_room & close.any(axis=1), close @ weights, error_within(close) + error_within(1 - close)),
-        "colour": (~is_room & colours.any(axis=1), in_sight, error_within(same) + error_within(seen - same) + unseen),
-        "order": (~is_room & close.any(axis=1), in_sight, after_walk + unseen),
-    }
-    chosen: list[Question | None] = []
-    for kind in kinds:
-        usable, applies, errors = ranked[kind]
-        taken = {question.text for question in chosen if question}
-        candidates = (
-            Question(_written(kind, marks.names[rows[row]]), float(applies[row]), max(float(now - errors[row]), 0.0))
-            for row in np.flatnonzero(usable)[np.argsort(errors[usable], kind="stable")].tolist()
-        )
-        chosen.append(
-            next((found for found in candidates if found.text not in asked and found.text not in taken), None)
-        )
-    return chosen
+    outlook = _Outlook(house, belief)
+    ranked = {kind: outlook.ranked(kind) for kind in kinds}
+    return [next((question for question in ranked[kind] if question.text not in asked), None) for kind in kinds]
 
 
-def _written(kind: str, name: str) -> str:
-    return _TEMPLATES[kind].format(name=name, a=article(name))
+class _Outlook:
+    """What each landmark could tell about the likeliest nodes. The matrices are (landmarks, nodes), of 0s and 1s."""
+
+    def __init__(self, house: House, belief: np.ndarray) -> None:
+        self._marks, nodes = landmarks(house), likeliest(belief, LIKELIEST)
+        self._rows = np.flatnonzero(self._marks.seen[:, nodes].any(axis=1))
+        chosen = np.ix_(self._rows, nodes)
+        self._seen, self._close = self._marks.seen[chosen], self._marks.close[chosen]
+        self._colours, self._is_room = self._marks.colours[chosen], self._marks.is_room[self._rows]
+        self._weights = belief[nodes] / belief[nodes].sum()
+        self._distances = house.distances[np.ix_(nodes, nodes)]
+        self._costs = self._weights[:, None] * self._distances  # (true node, guess)
+
+    def ranked(self, kind: str) -> Iterator[Question]:
+        """The messages of one kind, the most useful first."""
+        usable = self._is_room if kind == "room" else ~self._is_room
+        there = self._close if kind == "close" else self._seen
+        if kind == "colour":
+            usable, errors = usable & self._colours.any(axis=1), self._error_given_colour()
+        elif kind == "order":
+            usable, errors = usable & self._close.any(axis=1), self._error_after_walking()
+        else:
+            usable, errors = usable & there.any(axis=1), self._error_within(there)
+        gains = self._costs.sum(axis=0).min() - errors - self._error_within(1 - there)
+        for row in np.flatnonzero(usable)[np.argsort(-gains[usable], kind="stable")].tolist():
+            name = self._marks.names[self._rows[row]]
+            text = _TEMPLATES[kind].format(name=name, a=article(name))
+            yield Question(text, float(there[row] @ self._weights), max(float(gains[row]), 0.0))
+
+    def _error_within(self, groups: np.ndarray) -> np.ndarray:
+        """Each group's part of the expected error, if the guess is made knowing the group."""
+        return (groups @ self._costs).min(axis=1)
+
+    def _error_given_colour(self) -> np.ndarray:
+        """Colours make two groups: that of the likeliest node from which the thing is seen, and the rest."""
+        usual = np.take_along_axis(self._colours, self._seen.argmax(axis=1, keepdims=True), axis=1)
+        same = self._seen * (self._colours == usual)
+        return self._error_within(same) + self._error_within(self._seen - same)
+
+    def _error_after_walking(self) -> np.ndarray:
+        """An Observer that sees the thing walks to the nearest node that is close to it."""
+        ends = np.where(self._close[:, None, :] > 0, self._distances, np.inf).argmin(axis=2)
+        return np.einsum("ln,lng->lg", self._seen * self._weights, self._distances[ends]).min(axis=1)
 
 
 def article(noun: str) -> str:

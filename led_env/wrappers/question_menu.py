@@ -27,7 +27,7 @@ OTHER_MESSAGES = (
 BELIEF_FEATURES = 7
 ENTRY_FEATURES = 3
 _GUESSES = 64  # the likeliest nodes, among which the guess is chosen
-_OVERLAP_TEMPERATURE = 2.5
+_OVERLAP_TEMPERATURE = 1.8  # it gives the least error after three fixed questions, in training houses
 _NEAR_M = 3.0
 
 
@@ -45,7 +45,7 @@ class QuestionMenu(gymnasium.Wrapper, RecordConstructorArgs):
     Actions:
         `Discrete(16)` with the default five `questions`. In order:
 
-        - 0 guesses the node whose expected reward is highest under the belief.
+        - 0 guesses the node, of the 64 likeliest, whose expected reward is highest under the belief.
         - The environment's `questions`, one action each.
         - `OTHER_MESSAGES`: what it is next to, what is in the next room, and an order to leave the room.
         - Seven messages about the rooms and things that would cut the expected error most:

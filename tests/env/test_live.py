@@ -157,7 +157,6 @@ def test_an_exit_that_does_not_exist_forfeits():
         ({"round_cost": -1}, "round_cost is -1"),
         ({"step_cost": -1}, "step_cost is -1"),
         ({"observer": "scripted"}, "takes an object"),
-        ({"observer": Restless}, "not its class"),
         ({"observer": Scores()}, "not an Observer"),
     ],
 )
@@ -186,6 +185,26 @@ def test_reset_can_choose_the_place():
             env.reset(options=options)
     with pytest.warns(UserWarning, match="house"):
         coop.env(line_house(), None).reset(options={"house": "7"})
+
+
+def test_each_environment_needs_an_agent_of_its_own():
+    class Remembers(Scores):
+        def reset(self):
+            pass
+
+    for name, keyword, agent in (
+        ("LEDLive-v0", "observer", ScriptedObserver),
+        ("LEDObserver-v0", "locator", Remembers),
+    ):
+        shared, own = (
+            gym.make_vec(f"led_env:{name}", 2, data=line_house(), split=None, **{keyword: given})
+            for given in (agent(), agent)
+        )
+        own.reset(seed=0)
+        assert len(own.step(("Hello.", "Hello."))[0]["dialog"][1]) >= 2
+        shared.reset(seed=0)
+        with pytest.raises(InputError, match=f"{keyword}=lambda"):
+            shared.step(("Hello.", "Hello."))
 
 
 def test_a_game_names_its_observer():

@@ -10,7 +10,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
-from led_env import InputError, coop, read_episodes
+from led_env import Caption, InputError, coop, read_episodes
 from led_env.builtin import generate_house
 from led_env.game.questions import questions_for
 from led_env.wrappers import FlatObservation, QuestionMenu, RecordEpisodes, ReplyMenu
@@ -90,6 +90,21 @@ def test_questions_are_ranked_by_the_error_that_they_remove():
     (at_one_end,) = questions_for(house, np.array([0.5, 0.5, 0, 0]), kinds=("seen",))
     assert at_one_end == ("Do you see a lamp?", 0.5, 0.5)
     assert questions_for(house, np.full(4, 0.25), [colour.text], ("colour", "room", "order")) == [None] * 3
+
+
+def test_an_order_gains_by_gathering_the_nodes_that_see_its_goal():
+    low = Caption("a piano", elevation=-0.5)
+    house = line_house((4, 4), captions=(["a piano"], [low], ["a piano"]))
+    order, close = questions_for(house, np.full(3, 1 / 3), kinds=("order", "close"))
+    assert order.text.startswith("Go to the piano") and order[1:] == pytest.approx((1, 8 / 3))
+    assert close[1:] == pytest.approx((1 / 3, 0))
+
+
+def test_a_house_without_captions_has_only_the_general_messages():
+    env = QuestionMenu(make("LEDLive-v0", line_house()))
+    env.reset(seed=0)
+    assert env.action_masks().tolist() == [True] * 9 + [False] * 7
+    assert not env.step(15)[2] and env.unwrapped.game.dialog[0] == env.unwrapped.questions[0]
 
 
 def test_the_menu_follows_the_scorer_and_guesses_for_the_reward():
