@@ -32,10 +32,16 @@ _SHOWS = {
     "ceiling": (0, 0.3, 2.0),
 }
 _USUAL_ROOMS = words("bathroom, hallway, living room, bedroom, kitchen, hallway, bathroom, dining room, closet")
+_OUTDOORS = words("a patio, a patio, an outdoor area, a porch, a balcony, a backyard, the outside of a house")
 _FILLERS = (
     words("{floor}, {floor}, {floor}, {floor}, a door, {wall}, a rug, a doorway, a light, a shadow"),
     words("a door, {wall}, a window, a doorway, {floor}, a mirror, a painting, a light, a white door, a light switch"),
     words("a ceiling light, a light fixture, a white ceiling, a ceiling fan, a ceiling, a window, {wall}, a vent"),
+)
+_OUTDOOR_FILLERS = (
+    words("{floor}, {floor}, {floor}, a walkway, plants, a wall, a sidewalk"),
+    words("trees, a view of the mountains, a house, a building, a view of the ocean, a fence, a view of the city"),
+    words("a blue sky, trees, a cloudy sky, a roof, the side of a house, a wooden ceiling"),
 )
 _LOW = words(
     """{room} with {0} and {1}; {room} with {0} and {1}; {room} with {0} and {1}; {0} and {1} in {room};
@@ -94,19 +100,22 @@ def _caption(room: Room, beyond: list[Room], pieces: list[Piece], row: int, rand
     if beyond and row != UP and not pieces and random.random() < 0.5:
         return f"a doorway leading to {_room(random.choice(beyond), random)}"
     shown = pieces[0].room if pieces else room
+    outdoors = shown.kind.access == "outdoor"
     phrases = [_piece(piece, NAMES_LOOK, random) for piece in pieces]
     if row != UP and random.random() < INVENTS:
         invented = random.choice(shown.kind.always + shown.kind.sometimes).rstrip("*")
         phrases.insert(random.randint(0, 1), indefinite(THINGS[invented].names[0]))
     while len(phrases) < 2:
-        filler = random.choice(_FILLERS[row])
+        filler = random.choice((_OUTDOOR_FILLERS if outdoors else _FILLERS)[row])
         if filler == "{floor}":
             filler = _surface(shown.floor, "floor", random)
         elif filler == "{wall}":
             filler = _surface(shown.walls, "wall", random)
         phrases.append(filler)
     named = _room(shown, random) if pieces or random.random() < 0.6 else "a room"
-    return random.choice(_HIGH if row == UP else _LOW).format(*phrases, room=named)
+    if outdoors and named == "a room":
+        named = random.choice(_OUTDOORS)
+    return random.choice(_HIGH if row == UP and not outdoors else _LOW).format(*phrases, room=named)
 
 
 def _room(room: Room, random: Random) -> str:
@@ -122,11 +131,11 @@ def _surface(look: Look, name: str, random: Random) -> str:
     return indefinite(phrase) if random.random() < 0.6 else plural(phrase)
 
 
-def _piece(piece: Piece, names_look: float, random: Random) -> str:
-    thing = piece.captioned_as if random.random() < 0.85 else THINGS[piece.thing.mistaken_for]
+def _piece(piece: Piece, names_look: float, random: Random, careful: bool = False) -> str:
+    thing = piece.captioned_as if careful or random.random() < 0.85 else THINGS[piece.thing.mistaken_for]
     phrase = usual(thing.names[:3], random, 5)
     if random.random() < names_look:
-        phrase = f"{usual(piece.look.captioned, random, 3)} {phrase}"
+        phrase = f"{usual(piece.look.spoken if careful else piece.look.captioned, random, 4)} {phrase}"
     elif random.random() < 0.07:
         phrase = f"{piece.shape} {phrase}"
     if piece.count == 1 or random.random() < 0.25:
@@ -147,7 +156,7 @@ def place_captions(scene: Scene, node: int, random: Random, count: int, headings
             (seen for seen in sightings if headings or seen.piece.room is room),
             key=lambda seen: -(seen.piece.thing.radius**0.5) / (1 + seen.distance) * random.uniform(0.3, 1),
         )
-        phrases = [_piece(seen.piece, 0.55, random) for seen in ranked[: random.randint(2, 5)]]
+        phrases = [_piece(seen.piece, 0.7, random, careful=True) for seen in ranked[: random.randint(2, 5)]]
         if not phrases or random.random() < 0.3:
             phrases.append(_surface(*random.choice(((room.floor, "floor"), (room.walls, "wall"))), random))
         name = usual(room.kind.names, random, 3) if random.random() < 0.85 else "room"

@@ -100,7 +100,7 @@ class Conversation:
         """An opening question, some follow-ups, and usually a last question about the exact spot."""
         self._add((self._sometimes(_GREETINGS, 0.35) + self._pick(_OPENERS), self._overview()))
         follow_ups = {
-            self._more: 3, self._is_there: 5, self._is_room: 1, self._colour: 1.5, self._floor: 1.2,
+            self._more: 3, self._is_there: 5, self._is_room: 1, self._colour: 2, self._floor: 1.2,
             self._storey: 0.4, self._next_room: 0.7, self._leave: 1.6,
         }  # fmt: skip
         endings = {
@@ -109,6 +109,7 @@ class Conversation:
             self._is_near: 1.2,
             self._go_to: 0.7,
             self._close: 1,
+            self._colour: 0.6,
             self._more: 1,
         }
         for choices in [follow_ups] * self.random.choice((0, 0, 0, 0, 1, 1, 2)) + [endings]:

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from random import Random
+from weakref import WeakValueDictionary
 
+from led_env.builtin.games import simulate
 from led_env.builtin.generated.captioner import DOWN, LEVEL, place_captions, view_captions
 from led_env.builtin.generated.dialogs import Conversation
 from led_env.builtin.generated.kinds import BUILDINGS
 from led_env.builtin.generated.labels import nearby_objects, room_labels
 from led_env.builtin.generated.scene import Scene
-from led_env.builtin.splits import simulate
+from led_env.builtin.splits import unlabelled
 from led_env.data.episodes import Episode
+from led_env.data.sources import Houses
 from led_env.houses.house import House
 from led_env.houses.scenery import Captions, Objects, Rooms
 
@@ -26,7 +29,7 @@ _SPLITS = {
 _HOUSES = {f"generated-{number:03}": number for number in range(440)}
 
 IMPORTED_EVERY = 5  # one house in so many is like a building that a user imports
-OBSERVER_GAMES = 0.0  # the share of episodes that the simulated Observer plays
+OBSERVER_GAMES = 0.15  # the share of episodes that the simulated Observer plays
 # Imported buildings have a few typed captions per place, or a model's captions of panoramas.
 _IMPORTED_CAPTIONS = (
     *(partial(place_captions, count=count) for count in (1, 1, 1, 2, 3)),
@@ -51,11 +54,11 @@ class Generated:
     def episodes(self, split: str) -> list[Episode]:
         numbers, count = _SPLITS[split]
         first_id = 100_000 * list(_SPLITS).index(split)
-        sites = [_site(house_id) for house_id, number in _HOUSES.items() if number in numbers for _ in range(count)]
+        # Reading them through `Houses` keeps them in memory for whoever asked for the episodes.
+        houses = Houses(self, [house_id for house_id, number in _HOUSES.items() if number in numbers])
+        sites = [_site(house.id) for house in houses for _ in range(count)]
         episodes = [site.episode(str(number)) for number, site in enumerate(sites, first_id)]
-        if split == "test":
-            return [Episode(episode.id, episode.house_id, episode.dialog, simulated=True) for episode in episodes]
-        return episodes
+        return list(map(unlabelled, episodes)) if split == "test" else episodes
 
 
 class Site:
@@ -114,7 +117,7 @@ class Site:
         if random.random() < OBSERVER_GAMES:
             return simulate(self.house, episode_id)
         conversation = Conversation(self.scene, random)
-        if random.random() < (0.7 if self.imported else 0.2):
+        if random.random() < (0.6 if self.imported else 0.15):
             conversation.describe()
         else:
             conversation.talk()
@@ -125,6 +128,11 @@ class Site:
         return Episode(episode_id, self.id, dialog, walk[-1][-1], walk, simulated=True)
 
 
-@cache
+_IN_USE: WeakValueDictionary[str, Site] = WeakValueDictionary()  # a site lives as long as its house
+
+
 def _site(house_id: str) -> Site:
-    return Site(house_id, imported=_HOUSES[house_id] % IMPORTED_EVERY == IMPORTED_EVERY - 1)
+    site = _IN_USE.get(house_id)
+    if site is None:
+        site = _IN_USE[house_id] = Site(house_id, imported=_HOUSES[house_id] % IMPORTED_EVERY == IMPORTED_EVERY - 1)
+    return site

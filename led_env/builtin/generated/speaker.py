@@ -90,7 +90,7 @@ class Speaker:
         return f"{piece.shape} {phrase}" if self.random.random() < 0.3 * names_look else phrase
 
     def look(self, piece: Piece) -> str:
-        return usual(piece.look.spoken, self.random, 1.5)
+        return usual(piece.look.spoken, self.random, 2.2)
 
     def room_name(self, room: Room) -> str:
         return usual(room.kind.names, self.random, 3)
@@ -110,7 +110,9 @@ class Speaker:
 
     def which_room(self) -> str:
         if self.room.kind.access == "outdoor" and self.random.random() < 0.7:
-            where = self._say(("outside", "outside on the {}", "outdoors, on a {}"), self.room_name(self.room))
+            where = self._say(
+                ("outside", "outside on the {}", "outdoors, on a {}", "outside the house"), self.room_name(self.room)
+            )
         else:
             name = self.room_name(self.room) if self.random.random() < 0.8 else self.random.choice(("room", "area"))
             where = self._say(_ROOM, a=indefinite(name), name=name)
@@ -169,7 +171,7 @@ class Speaker:
 
     def _on_stairs(self) -> str | None:
         if self.room.kind is not STAIRCASE:
-            return None
+            return self._by_stairs()
         stairs, climbed = (
             self._say(("stairs", "stairs", "staircase", "steps")),
             self.scene.viewpoints[self.node].climbed,
@@ -180,6 +182,15 @@ class Speaker:
         at_foot = self.node == self.scene.in_room[self.room][0] and self.room.storey < self.scene.storeys - 1
         ends = ("at the bottom of", "at the foot of") if at_foot or not self.room.storey else ("at the top of",)
         return f"{self._say((*ends, *ends, 'next to'))} the {stairs}"
+
+    def _by_stairs(self) -> str | None:
+        here = self.scene.viewpoints[self.node].position
+        near = any(door.beyond.kind is STAIRCASE and math.dist(here, door.centre) < 1.3 for door in self.room.doors)
+        if not near or self.random.random() < 0.4:
+            return None
+        if self.room.storey:
+            return self._say(("at the top of the stairs", "by the stairs going down", "on the landing above the steps"))
+        return self._say(("at the bottom of the stairs", "by the stairs going up", "at the base of the staircase"))
 
     def _in_doorway(self) -> str | None:
         here = self.scene.viewpoints[self.node].position
