@@ -84,7 +84,9 @@ class FeatureStore:
         if not path.exists():
             with atomic(path) as scratch:
                 scratch.write_bytes(save(arrays))
-        elif not all(map(np.array_equal, self.get(house_id, viewpoint_id), arrays.values())):
+            return
+        stored = self.get(house_id, viewpoint_id)._asdict()
+        if not all(np.array_equal(stored[name], array) for name, array in arrays.items()):
             raise InputError(f"{where}: {self.folder} already holds other features for it; choose another folder")
 
     def get(self, house_id: str, viewpoint_id: str, classes: bool = True) -> Panorama:

@@ -3,7 +3,7 @@
 import math
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -40,8 +40,8 @@ def _draw_floor(axes: "Axes", house: House, floor: int) -> None:
 
     points, here = house.positions[:, :2], house.floors == floor
     axes.add_collection(LineCollection(list(points[house.edges[here[house.edges].all(axis=1)]]), color=COLOURS["node"]))
-    axes.scatter(*house.positions[:, :2].T, s=0)  # every panel has the same frame
-    axes.scatter(*points[here].T, s=18, color=COLOURS["truth"], zorder=3)
+    axes.update_datalim(points)  # every panel has the same frame
+    axes.scatter(points[here, 0], points[here, 1], s=18, color=COLOURS["truth"], zorder=3)
     for node in np.flatnonzero(here).tolist():
         label = printable(house.viewpoint_ids[node][:24])
         stairs = [other for other in house.neighbours[node] if not here[other]]
@@ -49,7 +49,7 @@ def _draw_floor(axes: "Axes", house: House, floor: int) -> None:
             label += f"\nto {printable(house.viewpoint_ids[other][:24])} on floor {house.floors[other]}"
         if stairs or here.sum() <= _MOST_LABELS:
             colour = COLOURS["guess"] if stairs else "black"
-            style = {"size": 8, "color": colour, "parse_math": False, "ha": "center"}
+            style: dict[str, Any] = {"size": 8, "color": colour, "parse_math": False, "ha": "center"}
             axes.annotate(label, tuple(points[node]), (0, 5), textcoords="offset points", **style)
     axes.set(title=f"floor {floor}", xlabel="x (m)", ylabel="y (m)")
     axes.set_aspect("equal", "datalim")
