@@ -22,7 +22,10 @@ Picture = NDArray[np.uint8]  # RGB, (height, width, 3)
 Captioner = Callable[[Sequence[Picture]], Sequence[str]]
 
 DEFAULT_CAPTIONER = "Salesforce/blip-image-captioning-large"
-PROMPT = "Describe this place in one short sentence: the kind of room, and the main furniture with its colours."
+_LOCAL_PROMPT = "Write a short caption for this photo."  # small models only echo the words of a longer prompt
+_ENDPOINT_PROMPT = (
+    "Describe this place in one short sentence: the kind of room, and the main furniture with its colours."
+)
 _BATCH = 8
 _MOST_TOKENS = 48
 # Openings that say nothing about the place. BLIP also opens with the non-word "arafed".
@@ -45,7 +48,8 @@ def load_captioner(name: str = DEFAULT_CAPTIONER, device: str | None = None) -> 
 
 def _ask_endpoint(chat: OpenAIChat, pictures: Sequence[Picture]) -> list[str]:
     def ask(picture: Picture) -> str:
-        return _tidy(chat([{"role": "user", "content": [picture_part(picture), {"type": "text", "text": PROMPT}]}]))
+        content = [picture_part(picture), {"type": "text", "text": _ENDPOINT_PROMPT}]
+        return _tidy(chat([{"role": "user", "content": content}]))
 
     with ThreadPoolExecutor(_BATCH) as pool:
         return list(pool.map(ask, pictures))
@@ -81,7 +85,7 @@ class _TransformersCaptioner:
 
     def _request(self, picture: Picture) -> dict[str, Any]:
         pixels = [picture.shape, hashlib.sha256(picture.tobytes()).hexdigest()]
-        messages = [{"role": "user", "content": PROMPT}]
+        messages = [{"role": "user", "content": _LOCAL_PROMPT}]
         return {"model": self._name, "saved_at": self._saved_at, "picture": pixels, "messages": messages}
 
     @cached_property
@@ -104,7 +108,7 @@ class _TransformersCaptioner:
         processor, model = self._processor_and_model
         images = list(map(Image.fromarray, pictures))
         if processor.chat_template:
-            message = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": PROMPT}]}
+            message = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": _LOCAL_PROMPT}]}
             prompts = [processor.apply_chat_template([message], add_generation_prompt=True)] * len(images)
             # Models that cut a picture into tiles, to read small print, would take many times as long.
             processor.image_processor.do_image_splitting = False
