@@ -19,8 +19,8 @@ def unwrap(wrapper: object, env: Any, *kinds: type, reads_dialog: bool = True) -
         raise InputError(
             f'{name} wraps one environment; use make_vec(..., vectorization_mode="sync", wrappers=[...]) for many'
         )
-    base = getattr(env, "unwrapped", env)
-    if not isinstance(base, kinds):
+    base: Any = getattr(env, "unwrapped", env)
+    if not issubclass(type(base), kinds):
         raise InputError(f"{name} cannot wrap {type(base).__name__}; {_WHICH}")
     if reads_dialog and env.observation_space != base.observation_space:
         raise InputError(f"{name} needs the environment's own observations; apply it before wrappers that change them")

@@ -9,10 +9,10 @@ import pytest
 
 from chat_server import endpoint
 from led_agents import ScoringLocator
-from led_env import InputError, load_houses, read_episodes
+from led_env import Episode, InputError, load_houses, load_split, read_episodes
 from led_env.envs.live import LiveEnv
 from led_env.observers import ScriptedObserver
-from led_tasks.evaluation.live import play_live, with_policy
+from led_tasks.evaluation.live import headroom, play_live, with_policy
 from samples import line_house, write_skyboxes
 
 SCRIPTED = (ScriptedObserver.name, ScriptedObserver.version)
@@ -79,6 +79,8 @@ def test_graphs_and_captions_are_enough(led, own_data):
         (("--device", "cuda"), "--device"),
         (("--shortlist-size", 3), "--shortlist-size"),
         (("--skyboxes", "pictures"), "--skyboxes"),
+        (("--meshes", "meshes", "--workers", 2), "--workers"),
+        (("--prompt", __file__), "prompt"),
         (("--policy", "fixed", "--policy", "active", "--record", "games.json"), "one --policy"),
     ],
 )
@@ -125,6 +127,19 @@ def test_a_locator_that_remembers_plays_one_game_at_a_time():
     assert [result.rounds for result in played.results] == [2] * 5 and played.returns == [-2] * 5
     with pytest.raises(InputError, match="needs a Locator with scores"):
         with_policy(Counts(), "active", "current")
+
+
+def test_headroom_is_the_share_of_exact_guesses():
+    def share(captions):
+        return headroom(
+            load_split(line_house((9,), captions=captions), [Episode(1, "line", ("?", "."))]), games=40, seed=0
+        )
+
+    assert (
+        share([["a bed"] * 9, ["a bed"] * 9])
+        < 0.75
+        < share([["a bedroom with a bed"] * 9, ["a kitchen with a stove"] * 9])
+    )
 
 
 def both_roles(body):

@@ -72,7 +72,8 @@ class ActiveLocator(LocatorWrapper):
         return self._act_in_house([obs], house)[0]
 
     def act_batch(self, obs: Observation, houses: Sequence[House]) -> tuple[int | str, ...]:
-        rows, actions = unbatch(obs), {}
+        rows = unbatch(obs)
+        actions: dict[int, int | str] = {}
         for number in np.unique(obs["house"]).tolist():
             envs = np.flatnonzero(obs["house"] == number).tolist()
             actions.update(zip(envs, self._act_in_house([rows[env] for env in envs], houses[number]), strict=True))

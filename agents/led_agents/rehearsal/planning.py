@@ -47,7 +47,8 @@ def plan(house: House, belief: np.ndarray, heard: Set[Cue], asked: Container[str
     overlaps = {
         request: _overlap(house, request, nodes.tolist(), heard) for request in repertoire if request not in asked
     }
-    chosen, before = [], confusion.sum()
+    chosen: list[str] = []
+    before = confusion.sum()
     while overlaps and len(chosen) < count:
         chosen.append(min(overlaps, key=lambda request: (confusion * overlaps[request]).sum()))
         confusion = confusion * overlaps.pop(chosen[-1])

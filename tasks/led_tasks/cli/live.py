@@ -12,7 +12,7 @@ from led_tasks.cli.cameras import camera_options
 
 def _game_options(rounds: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """The options that both commands pass to `open_game`."""
-    decorators = [
+    decorators: list[Callable] = [
         options.data,
         option(
             "--split",

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from led_agents import load_locator
 from led_agents.importing import load_observer
@@ -94,6 +95,8 @@ class LiveJob:
     def __post_init__(self) -> None:
         if self.record and len(set(self.policy)) > 1:
             raise InputError("--record takes one --policy, since a recorded game does not name its policy")
+        if self.cameras.meshes and self.workers > 1:
+            raise InputError("habitat-sim renders in one thread only; leave out --workers, or use --skyboxes")
         self.writer = EpisodeWriter(self.record) if self.record else None
         self.env, self.place = open_game(
             self.data, self.split, self.houses, self.rounds, self.target, self.observer, self.cameras
@@ -148,7 +151,7 @@ class LiveJob:
         if self.network and not any(map(needs_network, names)):
             options.refuse_unused("--network", when="unless a checkpoint was trained with a network of your own")
 
-        def load(name: str, **keywords: object) -> BaseLocator:
+        def load(name: str, **keywords: Any) -> BaseLocator:
             network = self.network if self.network and needs_network(name) else None
             return load_locator(name, device=self.device, seed=self.seed, network=network, **keywords)
 
