@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from led_agents import load_locator
-from led_agents.importing import load_observer
+from led_agents import load_locator, load_observer
 from led_agents.loading import kind_of, needs_network
 from led_agents.locators.contract import BaseLocator
 from led_agents.locators.wrapping import wrap_locator
