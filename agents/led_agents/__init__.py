@@ -3,8 +3,7 @@
 from led_agents.chat import ChatLocator, ChatObserver, OpenAIChat, TransformersChat
 from led_agents.checks import check_locator, check_observer
 from led_agents.evidence import Evidence, find_evidence
-from led_agents.importing import load_observer
-from led_agents.loading import load_locator
+from led_agents.loading import load_locator, load_observer
 from led_agents.locating import Candidate, Location, locate
 from led_agents.locators.active import ActiveLocator
 from led_agents.locators.adapting import ScoringLocator, as_locator

@@ -1,4 +1,4 @@
-"""Agents by name: users' own classes as `module:Name`, and Observers."""
+"""Users' own classes, named as `module:Name`."""
 
 import importlib
 import sys
@@ -6,8 +6,6 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from led_agents.chat import ChatObserver, OpenAIChat
-from led_agents.chat.client import SCHEME
 from led_agents.locators.adapting import is_locator
 from led_env import InputError
 
@@ -44,8 +42,3 @@ def source_files(path: str) -> list[Path]:
     return sorted(
         {Path(file) for file in files.values() if file and Path(file).parent == folder and Path(file).is_file()}
     )
-
-
-def load_observer(name: str) -> Any:
-    """Load "openai://MODEL", a language model at an OpenAI-compatible endpoint, or "my_module:MyObserver"."""
-    return ChatObserver(OpenAIChat.from_url(name)) if name.startswith(SCHEME) else make_object(name)

@@ -1,10 +1,10 @@
-"""A Locator by name."""
+"""A Locator or an Observer by name."""
 
 import os
 from pathlib import Path
 from typing import Any
 
-from led_agents.chat import ChatLocator, OpenAIChat
+from led_agents.chat import ChatLocator, ChatObserver, OpenAIChat
 from led_agents.chat.client import SCHEME
 from led_agents.checkpoint_names import find_checkpoint, names_checkpoint
 from led_agents.importing import make_object, source_files
@@ -86,6 +86,11 @@ def load_locator(
     if features is not None and locator.features is None:
         raise _no_effect("features", name, "its network reads no node features")
     return locator
+
+
+def load_observer(name: str) -> Any:
+    """Load "openai://MODEL", a language model at an OpenAI-compatible endpoint, or "my_module:MyObserver"."""
+    return ChatObserver(OpenAIChat.from_url(name)) if name.startswith(SCHEME) else make_object(name)
 
 
 def _no_effect(keyword: str, name: PathLike, reason: str) -> InputError:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,9 +13,12 @@ import zlib
 import pytest
 
 from chat_server import KEY, endpoint
+from led_agents import load_locator
+from led_agents.checkpoint_names import SHIPPED
 from led_env import InputError, load_split
+from led_tasks.evaluation.identity import locator_digest
 from led_tasks.evaluation.journal import Journal
-from led_tasks.evaluation.playing import evaluate
+from led_tasks.evaluation.playing import Execution, evaluate
 from led_tasks.workers import map_workers
 from samples import edit_json
 
@@ -157,6 +161,31 @@ def test_a_run_is_never_resumed_with_something_else(led, interrupted, own_data, 
     edit_json(own_data / "observations_list/h8.json", lambda views: {name: seen[::-1] for name, seen in views.items()})
     assert "differs in the data;" in led.refuses(*interrupted)
     assert (tmp_path / "r.jsonl.partial").read_bytes() == kept
+
+
+def test_a_checkpoint_is_known_by_its_files(tmp_path):
+    folder = str(shutil.copytree(SHIPPED["demo"], tmp_path / "run"))
+    before = locator_digest(folder)
+    (tmp_path / "run/notes.txt").write_text("This changes nothing.")
+    assert locator_digest(folder) == before
+    with (tmp_path / "run/model.safetensors").open("r+b") as weights:
+        weights.seek(-4, 2)
+        weights.write(b"1234")
+    assert locator_digest(folder) != before
+
+
+def test_beliefs_survive_resuming(data, tmp_path):
+    split, center = load_split(data), load_locator("center")
+    first, second = (
+        evaluate(center, split, keep_beliefs=True, execution=Execution(Journal(tmp_path / "r", {}))) for _ in range(2)
+    )
+    assert (first.resumed, second.resumed) == (0, 16) and first.results == second.results
+    assert all((second.beliefs[name] == belief).all() for name, belief in first.beliefs.items()) and first.beliefs
+
+
+def test_a_checkpoint_plays_alike_in_workers(data):
+    split, demo = load_split(data), load_locator("demo")
+    assert evaluate(demo, split, workers=2).results == evaluate(demo, split).results
 
 
 def test_another_file_with_the_journals_name_is_left_alone(tmp_path):

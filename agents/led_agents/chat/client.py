@@ -127,7 +127,7 @@ class OpenAIChat(ChatModel):
         return cls(model, **defaults | keywords)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        keywords = msgspec.structs.asdict(self._options) | {"temperature": None} | self.settings
+        keywords: dict[str, Any] = msgspec.structs.asdict(self._options) | {"temperature": None} | self.settings
         return partial(type(self), self.model, **keywords), ()
 
     def reply(self, messages: Sequence[Message]) -> Reply:

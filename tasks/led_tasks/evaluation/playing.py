@@ -245,7 +245,7 @@ class _Player:
             self.locator.reset()
         while self.env.finished is None:
             dialog, allowed = obs["dialog"], obs["action_mask"][: len(house)].copy()
-            action = self.locator.act(obs, house) if guesses is None else guesses.actions[row]
+            action: Any = self.locator.act(obs, house) if guesses is None else guesses.actions[row]
             obs, _, _, _, info = self.env.step(action)
             obs = self._masked(obs, episode)
         if guesses is not None and guesses.probabilities is not None:

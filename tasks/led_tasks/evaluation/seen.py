@@ -11,6 +11,7 @@ from led_env import InputError
 from led_env.builtin import Builtin
 from led_env.data.sources import Houses, Source
 from led_env.data.splits import SPLITS
+from led_env.ids import id_text
 
 UNSEEN_SPLITS = ("valUnseen", "test")
 UNKNOWN_WORDS = "demo does not know the words of these houses, only those of the built-in ones (try general)"
@@ -43,7 +44,7 @@ def check_houses(name: str, locator: BaseLocator, houses: Houses, allow: bool = 
     It goes by the houses and not by the split's name, so an episode file or a live game there counts too.
     """
     cautions = [UNKNOWN_WORDS] if name == "demo" and not isinstance(houses.source, Builtin) else []
-    trained, exact = set(locator.training_houses or ()), locator.training_houses is not None
+    trained, exact = set(map(id_text, locator.training_houses or ())), locator.training_houses is not None
     if not lists_all_houses(locator.lineage):
         inferred, exact = _inferred_houses(locator.lineage, houses.source)
         trained |= inferred
