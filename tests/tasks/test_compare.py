@@ -158,6 +158,14 @@ def test_one_file_may_hold_a_whole_table(led, compare, data, tmp_path):
     assert "put {locator} and {split}" in led.refuses("eval", "--data", data, *table, "--predictions", tmp_path / "p")
 
 
+def test_files_of_different_splits_are_compared_only_under_one_name(led, compare, data, tmp_path):
+    led("eval", "--data", data, "--locator=center", "--split=valSeen", "--results", seen := tmp_path / "seen")
+    assert "different episodes, as seen has none of valUnseen" in led.refuses(*compare, "center.jsonl", seen)
+    assert "no episode in common" in led.refuses(*compare, "center.jsonl", seen, "--common")
+    rows = led.json(*compare, "c=center.jsonl", f"c={seen}")["rows"]
+    assert [(row["split"], row["episodes"]) for row in rows] == [("valUnseen", 16), ("valSeen", 10)]
+
+
 def test_outputs_never_replace_inputs(led, compare, data, tmp_path):
     episodes = shutil.copy(data / "way_splits/valUnseen_data.json", tmp_path / "mine.json")
     command = "eval", "--data", data, "--locator=center", "--split", episodes

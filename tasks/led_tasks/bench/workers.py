@@ -48,7 +48,7 @@ def workers(setup: Setup, split: Split) -> list[Row]:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         chat = OpenAIChat("slow", base_url=f"http://127.0.0.1:{server.server_port}/v1", cache=False)
         locator = ChatLocator(chat, live=False)
-        each = max(1, min(round(setup.seconds / REPLY_SECONDS), len(split) // WORKERS))
+        each = max(1, min(round(3 * setup.seconds / REPLY_SECONDS), len(split) // WORKERS))
         many = split[: each * WORKERS]
         evaluate(ChatLocator(lambda messages: "GUESS: 0", live=False), many)  # reads the houses, for both alike
         for count, episodes in ((1, many[:each]), (WORKERS, many)):

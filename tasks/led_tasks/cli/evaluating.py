@@ -72,6 +72,8 @@ class EvalJob:
             for name in dict.fromkeys(self.names)
         }
         for name, split in runs:
+            if first is not None:
+                check_houses(str(self.shortlist), first, self.splits[split].houses, self.allow_seen_houses)
             check_houses(name, self.locators[name], self.splits[split].houses, self.allow_seen_houses)
             if self.stopping_plot:
                 require_stoppable(self.locators[name], self.splits[split])

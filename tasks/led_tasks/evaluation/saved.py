@@ -17,6 +17,7 @@ from led_tasks.evaluation.predictions import read_predictions, score_guess, scor
 from led_tasks.evaluation.results import About, SavedRun, read_results
 from led_tasks.evaluation.runs import NOT_RECORDED, Run
 
+_USE_COMMON = "add --common to compare on the episodes that every file has"
 _SAME_METRES = 1e-3
 _FROM_THE_DATA = ("error_m", "true_viewpoint_id", "room", "floor", "moved", "dialog")
 
@@ -102,39 +103,45 @@ def load_runs(entries: Sequence[Entry], splits: Sequence[Split], common: bool = 
                 f"{path} has no episode of {' or '.join(split.name for split in splits)} of {splits[0].data}{made}; "
                 "check --data and --split"
             )
-    runs = []
+    runs, names = [], {entry.name for entry in entries}
     for split in splits:
         split.require_labels("a comparison")
         chosen = [entry for entry in entries if entry.is_for(split)]
-        if not chosen:
-            raise InputError(f"no file has an episode of {split.name}; leave that --split out")
+        absent = sorted(names - {entry.name for entry in chosen})
         if not common:
+            if absent:
+                raise InputError(
+                    f"the files cover different episodes, as {absent[0]} has none of {split.name}; give it a file "
+                    f"for each split under one NAME=, or {_USE_COMMON}"
+                )
             _require_same_episodes(chosen, split, part)
         episodes = [episode for episode in split.episodes if all(episode.id in entry.guesses for entry in chosen)]
-        if not episodes:
-            raise InputError(f"the files have no episode of {split.name} in common")
-        runs += [_run(entry, split, episodes) for entry in chosen]
+        if episodes and not absent:
+            runs += [_run(entry, split, episodes) for entry in chosen]
+    if not runs:
+        raise InputError("the files have no episode in common")
     _require_one_protocol_per_name(runs)
     return runs
 
 
 def _require_same_episodes(entries: Sequence[Entry], split: Split, part: bool) -> None:
-    advice = "add --common to compare on the episodes that every file has"
     in_split = {episode.id for episode in split.episodes}
     covered = [in_split.intersection(entry.guesses) for entry in entries]
     for entry, own in zip(entries, covered, strict=True):
         promised, held = entry.saved.about.run_episodes, len(entry.guesses)
         if promised is not None and held != promised:
-            raise InputError(f"{entry.path} holds {held} of its run's {promised} episodes; copy it again, or {advice}")
+            raise InputError(
+                f"{entry.path} holds {held} of its run's {promised} episodes; copy it again, or {_USE_COMMON}"
+            )
         if entry.saved.results and len(own) < held and not part:
             raise InputError(
                 f"{entry.path} holds {held - len(own)} episodes that are not in {split.name} of {split.data}; "
-                f"check --data and --split, or {advice}"
+                f"check --data and --split, or {_USE_COMMON}"
             )
         # Only a file that states its size can be known to cover part of a split on purpose.
         if missing := sorted((in_split if promised is None else set().union(*covered)) - own):
             whose = f"of {split.name}" if promised is None else "that another file has"
-            raise InputError(f"{entry.path} lacks {len(missing)} episodes {whose}, such as {missing[0]}; {advice}")
+            raise InputError(f"{entry.path} lacks {len(missing)} episodes {whose}, such as {missing[0]}; {_USE_COMMON}")
 
 
 def _run(entry: Entry, split: Split, episodes: Sequence[Episode]) -> Run:
