@@ -223,6 +223,14 @@ def test_the_report_on_a_phone(report, visit):
     expect(page.locator(".inspector")).to_contain_text("sofa")
     assert fits_the_width(page) and page.locator(".surface").bounding_box()["width"] > 330
 
+    x, y = centre(page.locator(".surface .mark.truth"))
+    touch = page.context.new_cdp_session(page)
+    for kind, spread in (("touchStart", 20), ("touchMove", 50), ("touchMove", 100)):
+        fingers = [{"x": x - spread, "y": y, "id": 0}, {"x": x + spread, "y": y, "id": 1}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    page.wait_for_function("document.querySelector('.ground').getCTM().a > 1.5")
+    assert centre(page.locator(".surface .mark.truth")) == pytest.approx((x, y), abs=30)
+
 
 def test_a_long_report_without_labels(tmp_path, visit):
     split = load_split(split="test", houses=["builtin-66", "builtin-67", "builtin-68"])
@@ -255,7 +263,7 @@ def test_the_replay_page_with_floor_plans_and_skyboxes(led, hostile, skyboxes, t
 @pytest.fixture(scope="module")
 def server(led, hostile, tmp_path_factory):
     record = tmp_path_factory.mktemp("games") / "games.json"
-    options = "--houses=h7,h8", "--locator=demo", "--policy=fixed", "--rounds=2", "--record", record
+    options = "--houses=h7,h8", "--locator=demo", "--rounds=2", "--record", record
     with serving(led, "--data", hostile, *options) as client:
         client.record = record
         yield client

@@ -3,13 +3,14 @@
 import json
 from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pytest
 
 from browsing import page_data
 from chat_server import endpoint
 from led_agents import as_locator
-from led_env import Episode, load_split
+from led_env import Episode, House, load_split
 from led_tasks.evaluation.runs import run_locator
 from led_tasks.replay.report import write_report
 from led_tasks.web.houses import house_data
@@ -134,6 +135,18 @@ def test_floor_plans_lie_under_their_nodes(data):
         ).all()
     assert sum(label["nodes"] for label in shown["roomLabels"]) == len(house)
     assert {label["name"] for label in shown["roomLabels"]} == set(house.rooms)
+
+
+def test_a_rooms_name_stays_inside_it():
+    def label_of(*corners):
+        graph = nx.path_graph(len(corners))
+        for node, corner in enumerate(corners):
+            graph.add_node(node, position=corner, room="hallway")
+        (label,) = house_data(House.from_networkx(graph))["roomLabels"]
+        return label["centre"]
+
+    assert label_of((0, 0), (2, 0), (2, 2), (0, 2)) == [1, -1]
+    assert label_of((0, 0), (12, 0), (12, 12)) == [12, 0]
 
 
 def test_the_report_of_the_real_split_is_small(led, real_data, tmp_path):

@@ -11,6 +11,7 @@ import pytest
 from browsing import AS_TEXT, Client, make_hostile, serving
 from chat_server import endpoint
 from led_env import load_houses, read_episodes
+from led_env.envs.live_base import FIXED_QUESTIONS
 from led_tasks.server import listening, open_games
 from led_tasks.server.guard import is_loopback, token_for
 
@@ -19,9 +20,7 @@ TOKEN = "a-token-for-tests"
 
 @pytest.fixture(scope="module")
 def server(led, data):
-    with serving(
-        led, "--data", data, "--houses", "h7,h8", "--locator", "demo", "--policy=fixed", "--rounds=2"
-    ) as client:
+    with serving(led, "--data", data, "--houses", "h7,h8", "--locator", "demo", "--rounds=2") as client:
         yield client
 
 
@@ -115,9 +114,14 @@ def test_a_language_models_forfeit_leaves_the_persons_result(led, data, tmp_path
     assert result["model"].keys() == {"forfeit"} and result["person"]["guess"] == 0
 
 
+def test_a_policy_asks_the_questions(simple):
+    with simple("--policy", "fixed") as fixed, simple("--policy", "active") as active:
+        assert fixed.start("observer")["dialog"] == [FIXED_QUESTIONS[0]] != active.start("observer")["dialog"]
+
+
 def test_a_seed_repeats_the_series_of_games(simple):
     def series(seed):
-        with simple("--seed", seed, "--policy", "fixed") as server:
+        with simple("--seed", seed) as server:
             return [server.start("observer")["view"] for _ in range(5)]
 
     views = series(1)
@@ -152,7 +156,7 @@ def test_bad_requests_to_locate(server):
 
 
 def test_control_characters_are_spelled_out(led, own_data):
-    with serving(led, "--data", make_hostile(own_data), "--houses=h8", "--locator=center", "--policy=fixed") as server:
+    with serving(led, "--data", make_hostile(own_data), "--houses=h8", "--locator=center") as server:
         game = server.start("observer")
         assert game["view"]["captions"][0]["text"] == AS_TEXT and AS_TEXT in server("/api/houses/0").json["texts"]
         assert server.play(game, "a\x1b\u202e").json["dialog"][1] == "a\\x1b\\u202e"

@@ -11,6 +11,7 @@ from led_env.text import printable
 from led_tasks.web.images import image_url
 
 _PLAN_MARGIN_M = 4.0
+_INSIDE_M = 2.0  # a point this near to a node is taken to be in its room
 
 
 def house_data(house: House) -> dict[str, Any]:
@@ -60,10 +61,17 @@ def _room_labels(house: House, points: np.ndarray) -> list[dict[str, Any]]:
             "name": printable(rooms[nodes[0]] or ""),
             "floor": floors[nodes[0]],
             "nodes": len(nodes),
-            "centre": points[nodes].mean(axis=0).round(2).tolist(),
+            "centre": _centre(points[nodes]).round(2).tolist(),
         }
         for nodes in groups
     ]
+
+
+def _centre(points: np.ndarray) -> np.ndarray:
+    """The mean of a room's points, or the nearest of them if the mean lies outside, as for a corridor that bends."""
+    mean = points.mean(axis=0)
+    distances = np.linalg.norm(points - mean, axis=1)
+    return mean if distances.min() < _INSIDE_M else points[distances.argmin()]
 
 
 def _plan(plans: FloorPlans, floor: int) -> dict[str, Any] | None:

@@ -35,7 +35,8 @@ export function placeCard(house, node, { kind, title, chance, facts = [], eviden
 /** Which words of the dialog count for a node, grouped by the caption that they matched. */
 export function evidenceList(evidence, kind) {
   if (!evidence.length) return html("p", { class: "muted" }, "No word of the dialog counts for this node.");
-  const items = [...Map.groupBy(evidence, ({ caption }) => caption)].map(([caption, group]) => {
+  const matchedFirst = evidence.toSorted((a, b) => !a.caption - !b.caption);
+  const items = [...Map.groupBy(matchedFirst, ({ caption }) => caption)].map(([caption, group]) => {
     const words = group.map(({ word, weight }) =>
       html("span", { title: WEIGHT }, html("mark", { class: kind }, word), html("small", {}, `+${weight.toFixed(1)}`)),
     );

@@ -19,7 +19,6 @@ export class Viewport {
       minScale: 1,
       maxScale: MAX_ZOOM,
       step: 0.6,
-      pinchAndPan: true,
       handleStartEvent: () => {},
       setTransform: () => {
         this.#follow();

@@ -7,7 +7,7 @@ export class Filters {
   search = html("input", {
     type: "search",
     "aria-label": "Search",
-    placeholder: 'Search dialogs and ids: piano "red couch"',
+    placeholder: "Search whole dialogs and ids",
     oninput: () => this.#onChange({ search: this.search.value }),
   });
   #chips = html("div", { class: "chips outcomes", role: "group", "aria-label": "Outcomes" });
