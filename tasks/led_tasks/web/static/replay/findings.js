@@ -10,8 +10,8 @@ import { candidateList } from "led/replay/candidates.js";
 export function findings(house, marks, outcome, onChoose) {
   return [
     outcome.forfeit && html("p", { class: "notice far" }, html("b", {}, "No guess: "), forfeitText(outcome)),
-    outcome.reason && html("p", { class: "notice" }, outcome.reason),
     html("div", { class: "pair" }, cards(house, marks, outcome)),
+    outcome.reason && html("p", { class: "notice" }, outcome.reason),
     outcome.hint && html("p", { class: "muted" }, outcome.hint),
     marks.belief && candidateList(house, marks, onChoose),
     outcome.transcript?.length > 0 && transcript(outcome.transcript),
