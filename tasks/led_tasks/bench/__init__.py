@@ -13,7 +13,7 @@ from led_tasks.bench.timing import Setup
 from led_tasks.console import note
 from led_tasks.evaluation.tables import render
 
-__all__ = ["Setup", "describe", "run"]
+__all__ = ["SECTIONS", "Setup", "describe", "run"]
 
 # By name, so that timing the world imports no torch.
 SECTIONS = {
