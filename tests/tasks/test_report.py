@@ -11,6 +11,7 @@ from browsing import page_data
 from chat_server import endpoint
 from led_agents import as_locator
 from led_env import Episode, House, load_split
+from led_tasks.bench import browser
 from led_tasks.evaluation.runs import run_locator
 from led_tasks.replay.report import write_report
 from led_tasks.web.houses import house_data
@@ -147,6 +148,12 @@ def test_a_rooms_name_stays_inside_it():
 
     assert label_of((0, 0), (2, 0), (2, 2), (0, 2)) == [1, -1]
     assert label_of((0, 0), (12, 0), (12, 12)) == [12, 0]
+
+
+def test_the_benchmarks_run(led, data, monkeypatch):
+    monkeypatch.setattr(browser, "MANY_EPISODES", 40)
+    rows = led.json("bench", "browser", "--data", data, "--locator", "center")["sections"]["browser"]
+    assert [row["unit"] for row in rows[:4]] == ["ms", "ms", "s", "s"] and all(row["value"] > 0 for row in rows)
 
 
 def test_the_report_of_the_real_split_is_small(led, real_data, tmp_path):

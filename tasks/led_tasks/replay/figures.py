@@ -55,7 +55,7 @@ def _names(runs: Sequence[Run]) -> list[str]:
 
 def _slice_tables(comparison: Comparison) -> dict[str, tables.Table]:
     """A table for each way of slicing that gives more than one group."""
-    found = {}
+    found: dict[str, tables.Table] = {}
     for by in _SLICES:
         pieces = [piece for piece in comparison.slices if piece.by == by]
         if len({piece.value for piece in pieces}) > 1:

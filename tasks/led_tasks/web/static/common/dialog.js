@@ -27,7 +27,11 @@ export class Dialog {
       );
     });
     fill(this.element, items);
-    const last = items[heard - 1];
-    this.element.scrollTop = last ? last.offsetTop + last.offsetHeight + 12 - this.element.clientHeight : 0;
+    requestAnimationFrame(() => this.#scrollTo(items[heard - 1])); // by then, the rest of the page has taken its room
+  }
+
+  /** Unlike `scrollIntoView`, this never scrolls the page. */
+  #scrollTo(item) {
+    this.element.scrollTop = item ? item.offsetTop + item.offsetHeight + 12 - this.element.clientHeight : 0;
   }
 }
