@@ -16,6 +16,7 @@ _OPENERS = (
 )
 _FOLLOW_UPS = ("What else do you see?", "Anything more to go on?", "What color is the floor?", "Is there a rug?")
 _ORDERS = ("Go to the {}.", "Could you walk over to the {}?", "Please stand by the {}.")
+_EVERYWHERE = ("floor", "wall", "ceiling", "furniture")
 _CLOSERS = ("Where exactly are you standing?", "What are you next to?", "Nearly there. What is closest to you?")
 
 
@@ -37,7 +38,7 @@ def simulate(house: House, episode_id: str) -> Episode:
 
 def _follow_up(dialog: Dialog, random: Random) -> str:
     """An order or a question that has not been given yet."""
-    things = [found.name for found in mentions(dialog[1]) if found.name in THINGS]
+    things = [found.name for found in mentions(dialog[1]) if found.name in THINGS and found.name not in _EVERYWHERE]
     roll = random.random()
     if len(dialog) == 2 and roll < 0.08:
         return "Leave the room and tell me what you see."

@@ -18,17 +18,12 @@ from led_env.data.sources import Houses
 from led_env.houses.house import House
 from led_env.houses.scenery import Captions, Objects, Rooms
 
-_TRAIN = range(400)
-# The houses of each split, and its episodes per house.
-_SPLITS = {
-    "train": (_TRAIN, 32),
-    "valSeen": (_TRAIN[:20], 16),
-    "valUnseen": (range(400, 420), 32),
-    "test": (range(420, 440), 32),
-}
-_HOUSES = {f"generated-{number:03}": number for number in range(440)}
+_TRAIN = range(600)
+_SPLITS = {"train": _TRAIN, "valSeen": _TRAIN[:15], "valUnseen": range(600, 615), "test": range(615, 630)}
+_HOUSES = {f"generated-{number:03}": number for number in range(630)}
 
-IMPORTED_EVERY = 5  # one house in so many is like a building that a user imports
+EPISODES_PER_HOUSE = 24
+IMPORTED_EVERY = 3  # one house in so many is like a building that a user imports
 OBSERVER_GAMES = 0.15  # the share of episodes that the simulated Observer plays
 # Imported buildings have a few typed captions per place, or a model's captions of panoramas.
 _IMPORTED_CAPTIONS = (
@@ -52,11 +47,10 @@ class Generated:
         return _site(house_id).house
 
     def episodes(self, split: str) -> list[Episode]:
-        numbers, count = _SPLITS[split]
         first_id = 100_000 * list(_SPLITS).index(split)
         # Reading them through `Houses` keeps them in memory for whoever asked for the episodes.
-        houses = Houses(self, [house_id for house_id, number in _HOUSES.items() if number in numbers])
-        sites = [_site(house.id) for house in houses for _ in range(count)]
+        houses = Houses(self, [house_id for house_id, number in _HOUSES.items() if number in _SPLITS[split]])
+        sites = [_site(house.id) for house in houses for _ in range(EPISODES_PER_HOUSE)]
         episodes = [site.episode(str(number)) for number, site in enumerate(sites, first_id)]
         return list(map(unlabelled, episodes)) if split == "test" else episodes
 
@@ -74,7 +68,10 @@ class Site:
         shares = [1.0 if imported else building.share for building in BUILDINGS.values()]
         building = random.choices(list(BUILDINGS.values()), shares)[0]
         if imported:
-            area, spacing = building.room_area * random.uniform(3, 16), building.room_area * random.uniform(0.5, 2)
+            area, spacing = (
+                building.room_area * random.uniform(1.5, 4) ** 2,
+                building.room_area * random.uniform(0.5, 2),
+            )
         else:
             area, spacing = min(max(random.lognormvariate(5.9, 0.4), 120), 900), random.uniform(4.2, 6)
         storeys = min(random.choice((1, 1, 2) if imported else (1, 2, 2, 3)), 1 + int(area / 130))

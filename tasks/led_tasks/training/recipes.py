@@ -89,7 +89,13 @@ RECIPES = {
     "general": Recipe(
         "matcher",
         _matching(epochs=1, goal_epochs=0),
-        sizes={"text_layers": 2},
+        sizes={
+            "text_layers": 2,
+            "members": ("words", "words"),
+            "match_width": 160,
+            "negation": True,
+            "guess_headings": True,
+        },
         decoding=HEDGED,
         data="generated",
         half=True,
