@@ -1,12 +1,7 @@
-"""BERT's parts, which both of LED-Bert's streams and its co-attention are made of.
-
-States are (dialogs, nodes, length, width). An axis of size 1 is shared: text before the first
-co-attention has one node, and regions have one dialog. Masks are False at padding, or None.
-"""
+"""BERT's parts, which both of LED-Bert's streams and its co-attention are made of. See `attention` for shapes."""
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from itertools import accumulate, groupby
 from typing import cast
 
@@ -14,16 +9,13 @@ import msgspec
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from led_agents.networks.attention import NORM_EPSILON, Attention, SharedDropout
 from led_agents.networks.base import NetworkConfig, pad
 from led_agents.networks.buckets import bucket_length, padded, uses_buckets
 
-NORM_EPSILON = 1e-12
 _REMEMBERED_TOKENS = 3_000_000
 _BATCH_TOKENS = 1536
-# On recent cards PyTorch prefers cuDNN's attention, which takes tenths of a second to plan each new shape.
-_GPU_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 Ids = tuple[int, ...]
 
@@ -39,66 +31,6 @@ class TextSizes(NetworkConfig, frozen=True, kw_only=True):
 
     text_layers: int
     skip_ids: tuple[int, ...] = ()  # tokens left out after those layers
-
-
-class SharedDropout(nn.Dropout):
-    """One mask for all of a dialog's nodes.
-
-    So gradients do not depend on how nodes are chunked, and noise does not tell nodes apart.
-    """
-
-    def forward(self, input: Tensor, shape: Sequence[int] | None = None) -> Tensor:
-        if not (self.training and self.p):
-            return input
-        return input * F.dropout(input.new_ones(shape or (input.shape[0], 1, *input.shape[2:])), self.p)
-
-
-class Attention(nn.Module):
-    """`x` attends to `source`, with a residual and a norm."""
-
-    def __init__(self, width: int, source_width: int, inner: int, heads: int, dropout: float) -> None:
-        super().__init__()
-        self.heads = heads
-        self.query = nn.Linear(width, inner)
-        self.key_value = nn.Linear(source_width, 2 * inner)
-        self.output = nn.Linear(inner, width)
-        self.norm = nn.LayerNorm(width, eps=NORM_EPSILON)
-        self.dropout = SharedDropout(dropout)
-
-    def forward(self, x: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
-        query = self.query(x).unflatten(-1, (self.heads, -1))
-        one_query = x.shape[2] == 1 and x.shape[:2] == source.shape[:2] and isinstance(self.key_value, nn.Linear)
-        mixed = self._attend_once(query[:, :, 0], source, mask) if one_query else self._attend(query, source, mask)
-        return self.norm(x + self.dropout(self.output(mixed)))
-
-    def _attend(self, query: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
-        pairs = max(query.shape[0], source.shape[0]), max(query.shape[1], source.shape[1])
-
-        def by_head(states: Tensor) -> Tensor:
-            return states.expand(*pairs, -1, -1, -1).flatten(0, 1).transpose(1, 2)
-
-        key, value = self.key_value(source).unflatten(-1, (2, self.heads, -1)).unbind(-3)
-        # Dropping a value drops its attention weight for every query, and keeps the fused kernel.
-        value = self.dropout(value, (value.shape[0], 1, value.shape[2], self.heads, 1))
-        keys_kept = None if mask is None else mask.expand(*pairs, -1).flatten(0, 1)[:, None, None]
-        with sdpa_kernel(_GPU_BACKENDS) if query.is_cuda else nullcontext():
-            mixed = F.scaled_dot_product_attention(by_head(query), by_head(key), by_head(value), keys_kept)
-        return mixed.transpose(1, 2).flatten(2).unflatten(0, pairs)
-
-    def _attend_once(self, query: Tensor, source: Tensor, mask: Tensor | None) -> Tensor:
-        """The same result for a single query, (dialogs, nodes, heads, head width), without projecting every token.
-
-        The query goes back through the key matrix, and the value matrix is applied after the weighted sum.
-        The keys' bias adds the same to every logit, so it has no effect.
-        """
-        key_matrix, value_matrix = self.key_value.weight.unflatten(0, (2, self.heads, -1))
-        value_bias = self.key_value.bias.unflatten(0, (2, self.heads, -1))[1]
-        logits = source @ torch.einsum("dnhc,hcw->dnwh", query * query.shape[-1] ** -0.5, key_matrix)
-        if mask is not None:
-            logits = logits.masked_fill(~mask[..., None], -torch.inf)
-        weights = self.dropout(logits.softmax(dim=2))  # (dialogs, nodes, length, heads)
-        mixed = torch.einsum("dnhw,hcw->dnhc", weights.transpose(2, 3) @ source, value_matrix)
-        return (mixed + weights.sum(dim=2)[..., None] * value_bias).flatten(2)[:, :, None]
 
 
 class FeedForward(nn.Module):

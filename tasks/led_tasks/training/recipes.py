@@ -81,9 +81,15 @@ RECIPES = {
     "led-bert-compact": Recipe(
         "led-bert",
         Settings(
-            epochs=19, goal_epochs=1, learning_rate=1e-3, negatives=15, target_metres=0.5, distil=0.8, elsewhere=0.6
+            epochs=16,
+            learning_rate=1.2e-3,
+            negatives=15,
+            target_metres=0.5,
+            distil=0.8,
+            elsewhere=0.5,
         ),
         options={"preset": "compact"},
+        decoding=HEDGED,
     ),
     # The two Locators that ship.
     "general": Recipe(

@@ -46,7 +46,7 @@ class _Product(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
-        return None, context.matrix.transposed @ gradient
+        return None, context.matrix.transposed @ gradient.to(context.matrix._device)
 
 
 Matrix = Tensor | SparseMatrix

@@ -26,13 +26,16 @@ class LedBertConfig(TextSizes, frozen=True, kw_only=True):
 
     # What lets a small network learn on a CPU. The paper has none of these, and no `skip_ids`.
     encoder: Stream | None = None  # the first text layers have this size, and are frozen
-    context_metres: tuple[float, ...] = ()  # see `model.panoramas`
-    projection_rate: float = 1.0  # the share of the learning rate for the two input projections
+    context_metres: tuple[float, ...] = ()  # see `panoramas`
+    word_regions: int = 0  # how many words of the captions take the place of a node's regions; see `word_regions`
+    projection_rate: float = 1.0  # the share of the learning rate for the input projections
 
     def __post_init__(self) -> None:
         streams = (self.text, self.vision, self.encoder or self.text, Stream(self.co_width, self.co_heads, 1))
         if self.blocks < 1 or any(stream.heads < 1 or stream.width % stream.heads for stream in streams):
             raise ValueError("LED-Bert needs at least one block, and widths that their head counts divide")
+        if self.word_regions < 0 or (self.word_regions and (self.encoder is None or self.pretraining_heads)):
+            raise ValueError("word_regions is a count, for the compact preset and not for pre-training")
 
 
 class LedBertOptions(NetworkOptions, frozen=True, kw_only=True):
@@ -41,11 +44,10 @@ class LedBertOptions(NetworkOptions, frozen=True, kw_only=True):
     pretraining_heads: bool = False
 
 
-def _narrow(**sizes: Any) -> LedBertConfig:
-    stream = Stream(96, 4, 128)
+def _narrow(vision_inner: int, **sizes: Any) -> LedBertConfig:
     return LedBertConfig(
-        text=stream,
-        vision=stream,
+        text=Stream(96, 4, 128),
+        vision=Stream(96, 4, vision_inner),
         co_width=96,
         co_heads=1,
         blocks=1,
@@ -58,6 +60,6 @@ def _narrow(**sizes: Any) -> LedBertConfig:
 
 PRESETS = {
     "base": LedBertConfig(),
-    "compact": _narrow(encoder=Stream(384, 12, 1536), text_layers=3),
-    "tiny": _narrow(text_layers=1, max_tokens=192),
+    "compact": _narrow(48, encoder=Stream(384, 12, 1536), text_layers=3, word_regions=80, dropout=0.0),
+    "tiny": _narrow(128, text_layers=1, max_tokens=192),
 }

@@ -7,7 +7,7 @@
 What lies left of the first co-attention runs once a dialog, or once a house.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -17,18 +17,23 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
 from led_agents.features import FeatureKind
-from led_agents.inputs import HouseInputs, RegionTensors
-from led_agents.networks.base import BuildContext, Network, ParameterGroup, Start, group_parameters, masked_mean, pad
+from led_agents.inputs import HouseInputs
+from led_agents.networks.attention import NORM_EPSILON, SharedDropout
+from led_agents.networks.base import BuildContext, Network, ParameterGroup, Start, group_parameters, pad
+from led_agents.networks.buckets import bucket_length, padded, uses_buckets
 from led_agents.networks.ledbert import initialisation
 from led_agents.networks.ledbert.config import LedBertConfig, LedBertOptions
-from led_agents.networks.transformer import NORM_EPSILON, Layer, SharedDropout, TextEncoder
+from led_agents.networks.ledbert.panoramas import panoramas
+from led_agents.networks.ledbert.word_regions import SUMMARIES, WordEmbedding, choose_words
+from led_agents.networks.transformer import Layer, TextEncoder
 from led_agents.tokens import Tokens
 
 PATH_LENGTH = 32
-_IMG_GEOMETRY = (0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0)
 _AGES = 4
-# How many numbers the states of one chunk of nodes may hold. A CPU is fastest within its cache.
-_CHUNK = {"cpu": 1 << 21, "cuda": 1 << 26}
+_BLOCK_NODES = 512  # how many nodes' regions are embedded at once
+_CHUNK = 1 << 21  # how many numbers the states of one chunk of nodes may hold; a CPU is fastest within its cache
+# A GPU predicts for this many dialogs, and this many pairs, at once. Narrower networks take more pairs.
+_BUCKET_DIALOGS, _BUCKET_PAIRS, _BUCKET_WIDTH = 4, 128, 1024
 # Training keeps about 128 bytes for each number of the states, in each block. Past a third of the device's
 # memory, it recomputes each chunk instead.
 _KEPT_BYTES, _MEMORY_SHARE, _CPU_MEMORY = 128, 3, 12 << 30
@@ -46,6 +51,11 @@ class States(NamedTuple):
 
     def pick(self, index: tuple) -> "States":
         return States(self.vectors[index], None if self.mask is None else self.mask[index])
+
+    def of_nodes(self, nodes: Tensor) -> "States":
+        """From a house's states to those of each dialog's `nodes`, which is (dialogs, k)."""
+        vectors = self.vectors[0].index_select(0, nodes.flatten()).unflatten(0, nodes.shape)
+        return States(vectors, None if self.mask is None else self.mask[0, nodes])
 
 
 class RegionEmbedding(nn.Module):
@@ -93,9 +103,9 @@ class Bridge(nn.Module):
         self.norm = nn.LayerNorm(config.text.width, eps=NORM_EPSILON)
         self.dropout = SharedDropout(config.dropout)
 
-    def forward(self, states: Tensor, turns: Tensor) -> Tensor:
+    def forward(self, states: Tensor, turns: Tensor, words: Tensor | float = 0.0) -> Tensor:
         ages = (turns.amax(dim=-1, keepdim=True) // 2 - turns // 2).clamp(max=_AGES - 1)
-        return self.norm(self.project(self.dropout(states)) + self.turns(2 * ages + turns % 2))
+        return self.norm(self.project(self.dropout(states)) + self.turns(2 * ages + turns % 2) + words)
 
 
 class PretrainingHeads(nn.Module):
@@ -129,6 +139,9 @@ class LedBert(Network):
         self.text.requires_grad_(config.encoder is None)
         self.bridge = Bridge(stream.width, config) if config.encoder else None
         self.regions = RegionEmbedding(config)
+        self.words = (
+            WordEmbedding(stream.width, config.text.width, config.vision.width) if config.word_regions else None
+        )
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.blocks))
         self.text_pooler = nn.Linear(config.text.width, config.co_width)
         self.vision_pooler = nn.Linear(config.vision.width, config.co_width)
@@ -140,19 +153,44 @@ class LedBert(Network):
         for module in self.modules():
             if isinstance(module, nn.Linear | nn.Embedding):
                 nn.init.normal_(module.weight, std=config.init_std)
-            if isinstance(module, nn.Linear):
+            if isinstance(module, nn.Linear) and module.bias is not None:
                 nn.init.zeros_(module.bias)
 
     def encode_dialogs(self, dialogs: Sequence[Tokens]) -> States:
         kept = [self.text.kept(dialog.ids) for dialog in dialogs]
-        turns, mask = pad([[d.turns[at] for at in found] for d, found in zip(dialogs, kept, strict=True)], self.device)
+
+        def at_kept(rows: Iterable[Sequence[int]]) -> tuple[Tensor, Tensor]:
+            return pad([[row[at] for at in places] for row, places in zip(rows, kept, strict=True)], self.device)
+
+        turns, mask = at_kept(dialog.turns for dialog in dialogs)
         if self.bridge:
             states = pad_sequence(self.text.frozen_states([dialog.ids for dialog in dialogs]), batch_first=True)
+            words = (
+                self.words.in_dialog(self.text.words(at_kept(d.ids for d in dialogs)[0])[:, None])
+                if self.words
+                else 0.0
+            )
+            states = self.bridge(states[:, None], turns[:, None], words)
         else:
-            (ids, spoken), (places, _) = pad([dialog.ids for dialog in dialogs], self.device), pad(kept, self.device)
-            encoded = self.text(*States.of(ids[:, None], spoken[:, None]))[:, 0]
-            states = encoded.take_along_dim(places[..., None], dim=1)
-        return States.of(self.narrowed(states[:, None], turns[:, None]), mask[:, None])
+            states = self._read(dialogs).take_along_dim(pad(kept, self.device)[0][:, None, :, None], dim=2)
+        has_padding = len(set(map(len, kept))) > 1
+        return States(states, mask[:, None] if has_padding else None)  # attention is faster with no mask
+
+    def _read(self, dialogs: Sequence[Tokens]) -> Tensor:
+        """The states of all the tokens after the first text layers, (dialogs, 1, tokens, width)."""
+        ids, mask = (part[:, None] for part in pad([dialog.ids for dialog in dialogs], self.device))
+        if not self._pads_to_buckets():
+            return self.text(*States.of(ids, mask))
+        length = bucket_length(ids.shape[2])
+        rows = -(-len(dialogs) // _BUCKET_DIALOGS) * _BUCKET_DIALOGS
+        repeated = torch.arange(rows, device=self.device).clamp(max=len(dialogs) - 1)
+        ids, mask = (padded(part, 2, length)[repeated].split(_BUCKET_DIALOGS) for part in (ids, mask))
+        # Each is copied, since a CUDA graph reuses its output's memory.
+        return torch.cat([self.text(*batch).clone() for batch in zip(ids, mask, strict=True)])[: len(dialogs)]
+
+    def _pads_to_buckets(self) -> bool:
+        """Training keeps the axes of dialogs and nodes, by which dropout is shared."""
+        return uses_buckets(self.device) and not self.training
 
     def prepare(self, dialogs: Sequence[Tokens]) -> None:
         if self.bridge:
@@ -162,10 +200,25 @@ class LedBert(Network):
         return self.bridge(states, turns) if self.bridge else states
 
     def encode_house(self, house: HouseInputs) -> States:
-        features, geometry, mask, order = panoramas(house, self.config.context_metres)
-        return States.of(self.regions(features[None], geometry[None], order), mask[None])
+        if self.words:
+            found, regions = house.derived(choose_words, self.config.skip_ids, self.config.word_regions), self.regions
+            summaries = (
+                regions.features(found.summaries.to(regions.norm.weight.dtype)) + regions.order.weight[:SUMMARIES]
+            )
+            vectors = regions.norm(self.words(found, self.text.words(found.words), summaries))
+            return States(regions.dropout(vectors[None]), None)
+        parts, masks = [], []
+        step = len(house.house) if self.training else _BLOCK_NODES  # in training, all nodes share one dropout mask
+        for start in range(0, len(house.house), step):
+            features, geometry, mask, order = panoramas(house, self.config.context_metres, slice(start, start + step))
+            parts.append(self.regions(features[None], geometry[None], order))
+            masks.append(mask[None])
+        return States.of(torch.cat(parts, dim=1), torch.cat(masks, dim=1))
 
     def combine(self, dialogs: States, house: States) -> Tensor:
+        if self._pads_to_buckets():
+            nodes = torch.arange(house.vectors.shape[1], device=self.device)
+            return self._scores_in_buckets(dialogs, house, nodes.expand(len(dialogs.vectors), -1))
         chunk, recompute = self._chunking(dialogs, house)
         starts = range(0, house.vectors.shape[1], chunk)
         scores = []
@@ -176,20 +229,36 @@ class LedBert(Network):
             with torch.random.fork_rng(devices, enabled=self.training and start != starts[-1]):
                 if recompute and len(starts) > 1:
                     scores.append(checkpoint(self._scores, dialogs, part, use_reentrant=False))
-                elif self._compiled:
-                    scores.append(self._compiled(dialogs, part).clone())  # a CUDA graph reuses its output's memory
                 else:
-                    scores.append(self._scores(dialogs, part))
+                    scores.append(self._hot_scores(dialogs, part))
         return torch.cat(scores, dim=1)
 
     def combine_some(self, dialogs: States, house: States, nodes: Tensor) -> Tensor:
-        return self.combine(dialogs, house.pick((0, nodes)))
+        if self._pads_to_buckets():
+            return self._scores_in_buckets(dialogs, house, nodes)
+        return self.combine(dialogs, house.of_nodes(nodes))
+
+    def _scores_in_buckets(self, dialogs: States, house: States, nodes: Tensor) -> Tensor:
+        """The (dialog, node) pairs in one row, in chunks of one size. So each length of text has a single shape."""
+        vectors, mask = dialogs
+        mask = torch.ones_like(vectors[..., 0], dtype=torch.bool) if mask is None else mask
+        length = bucket_length(vectors.shape[2])
+        text = States(padded(vectors, 2, length), padded(mask, 2, length))
+        size = self.chunk_nodes or _BUCKET_PAIRS * max(1, _BUCKET_WIDTH // self.config.vision.width)
+        pairs = torch.arange(-(-nodes.numel() // size) * size, device=self.device).clamp(max=nodes.numel() - 1)
+        chunks = zip((pairs // nodes.shape[1]).split(size), nodes.flatten()[pairs, None].split(size), strict=True)
+        scores = [self._hot_scores(text.pick((rows,)), house.of_nodes(columns)) for rows, columns in chunks]
+        return torch.cat(scores)[: nodes.numel()].view(nodes.shape)
+
+    def _hot_scores(self, text: States, vision: States) -> Tensor:
+        # The copy is needed because a CUDA graph reuses its output's memory.
+        return self._compiled(text, vision).clone() if self._compiled else self._scores(text, vision)
 
     def _chunking(self, dialogs: States, house: States) -> tuple[int, bool]:
         """How many nodes go in a chunk, and whether the backward pass recomputes each."""
         per_node = dialogs.vectors.numel() + len(dialogs.vectors) * house.vectors[0, 0].numel()
         nodes, learning = house.vectors.shape[1], torch.is_grad_enabled()
-        budget = self._training_budget() if learning else _CHUNK.get(self.device.type, _CHUNK["cpu"])
+        budget = self._training_budget() if learning else _CHUNK
         chunks = -(-nodes // max(1, budget // per_node))
         return self.chunk_nodes or -(-nodes // chunks), learning
 
@@ -225,10 +294,12 @@ class LedBert(Network):
 
     def sizes_for(self, features: FeatureKind, options: Any) -> dict[str, Any]:
         heads = {"num_classes": features.num_classes, "pretraining_heads": options.pretraining_heads}
-        return super().sizes_for(features, options) | heads
+        words = {} if initialisation.can_read_words(features, options) else {"word_regions": 0}
+        return super().sizes_for(features, options) | heads | words
 
     def parameter_groups(self) -> list[ParameterGroup]:
         projections: list[nn.Module] = [self.regions.features, *([self.bridge.project] if self.bridge else [])]
+        projections += [self.words.in_dialog, self.words.in_house] if self.words else []
         text_stream = [self.text, *(block.get_submodule("text") for block in self.blocks)]
         return group_parameters(self, dict.fromkeys(projections, self.config.projection_rate), text_stream)
 
@@ -243,32 +314,3 @@ class LedBert(Network):
         self._compiled = torch.compile(self._scores, dynamic=True, mode="reduce-overhead")
         if not self.bridge:
             self.text.compile(dynamic=True, mode="reduce-overhead")
-
-
-def with_img(regions: RegionTensors) -> RegionTensors:
-    """Each set of regions with an [IMG] token in front: their mean, seen straight ahead."""
-    return _before(regions, masked_mean(regions.features, regions.mask)[:, None])
-
-
-def _before(regions: RegionTensors, summaries: Tensor) -> RegionTensors:
-    shape = summaries.shape[:2]
-    added = summaries, summaries.new_tensor(_IMG_GEOMETRY).expand(*shape, -1), regions.mask.new_ones(shape)
-    return RegionTensors(*(torch.cat(pair, dim=1) for pair in zip(added, regions, strict=True)))
-
-
-def panoramas(house: HouseInputs, context_metres: Sequence[float]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """Features, geometry and mask of each node's tokens, and each token's place in the path.
-
-    With `context_metres`, features are taken relative to the house's mean, and a token follows
-    [IMG] for each radius: the mean of the nodes within it, marked by its place in the path.
-    """
-    regions = house.regions
-    if context_metres:
-        regions = regions._replace(features=regions.features - regions.features[regions.mask].mean(dim=0))
-        means, distances = masked_mean(regions.features, regions.mask), house.tensor(house.house.distances)
-        around = [(-((distances / metres) ** 2)).softmax(dim=1) @ means for metres in context_metres]
-        regions = _before(regions, torch.stack([means, *around], dim=1))
-    else:
-        regions = with_img(regions)
-    order = torch.arange(regions.mask.shape[1], device=house.device)
-    return *regions, order * (order <= len(context_metres))

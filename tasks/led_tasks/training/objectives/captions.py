@@ -16,7 +16,8 @@ from led_agents.features import FeatureKind, Panorama, Regions
 from led_agents.features.importers import detections
 from led_agents.features.regions import BOTTOM_UP
 from led_agents.inputs import RegionTensors
-from led_agents.networks.ledbert.model import LedBert, with_img
+from led_agents.networks.ledbert.model import LedBert
+from led_agents.networks.ledbert.panoramas import with_img
 from led_agents.tokens import DialogTokenizer
 from led_env import InputError
 from led_tasks.console import note, progress

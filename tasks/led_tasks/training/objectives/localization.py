@@ -19,9 +19,10 @@ from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs
 from led_agents.locators.learned import LearnedLocator, score_all
 from led_agents.networks import Network
-from led_env import Episode
+from led_env import Dialog, Episode
 from led_env.data.splits import by_house
 from led_env.game.rules import Rules
+from led_tasks.console import progress
 from led_tasks.evaluation.metrics import summarize
 from led_tasks.evaluation.playing import result_of
 from led_tasks.processes import shared_map
@@ -57,6 +58,7 @@ class Localization:
         checkpoint.network.prepare([*held_out, *(row.tokens for row in rows)])
         if teacher:
             teacher.prepare([row.dialog for row in rows])
+        self._known_targets = self._teach_dialogs() if teacher else {}
 
     def _dataset(self, episodes: Sequence[Episode]) -> DialogDataset:
         split = replace(self.corpus.split, episodes=[one for group in by_house(episodes).values() for one in group])
@@ -92,7 +94,7 @@ class Localization:
 
     def loss(self, network: Network, batch: Batch) -> Tensor:
         inputs = self._inputs(batch.house_id)
-        taught = self._taught(batch, inputs)
+        taught = self._taught(batch)
         if batch.answers is None:
             assert taught is not None
             answers = torch.multinomial(taught.exp(), 1)[:, 0]
@@ -106,12 +108,30 @@ class Localization:
         weights = batch.weights.to(inputs.device)
         return (losses * weights).sum() * batch.num_episodes / weights.sum()
 
-    def _taught(self, batch: Batch, inputs: HouseInputs) -> Tensor | None:
+    def _teach_dialogs(self) -> dict[tuple[str, Dialog], Tensor]:
+        """The teacher's answer to each dialog in its own house, which every epoch needs again."""
+        dialogs: dict[str, list[Dialog]] = {}
+        for example in self._dialogs.examples:
+            dialogs.setdefault(example.house_id, []).extend(row.dialog for row in (*example.earlier, example))
+        return {
+            (house_id, dialog): target
+            for house_id, group in progress(dialogs.items(), "asking the teacher")
+            for dialog, target in zip(group, self._ask_teacher(group, house_id), strict=True)
+        }
+
+    def _taught(self, batch: Batch) -> Tensor | None:
         """The teacher's log-probabilities, if there is a teacher."""
         if self.teacher is None:
             return None
-        with torch.autocast(inputs.device.type, enabled=False):
-            logits = self.teacher.logits(batch.dialogs, inputs.house)
+        keys = [(batch.house_id, dialog) for dialog in batch.dialogs]
+        if all(key in self._known_targets for key in keys):
+            return torch.stack([self._known_targets[key] for key in keys])
+        return self._ask_teacher(batch.dialogs, batch.house_id)
+
+    def _ask_teacher(self, dialogs: Sequence[Dialog], house_id: str) -> Tensor:
+        assert self.teacher
+        with torch.autocast(self.teacher.device.type, enabled=False):
+            logits = self.teacher.logits(dialogs, self.corpus.split.houses.by_id(house_id))
         return (logits / self.teacher.temperature).log_softmax(dim=1)
 
     def _cross_entropy(
@@ -161,9 +181,11 @@ class Localization:
         return {"loss": float(fit.fun), "temperature": float(fit.x)} | summarize(results)
 
     def _logits(self, network: Network, episodes: Sequence[Episode]) -> np.ndarray:
-        house = network.encode_house(self._inputs(episodes[0].house_id))
+        inputs = self._inputs(episodes[0].house_id)
         tokens = self.checkpoint.tokenizer.encode([episode.dialog for episode in episodes], network.config)
-        return score_all(network, tokens, house).double().cpu().numpy()
+        return (
+            score_all(network, tokens, network.encode_house(inputs), num_nodes=len(inputs.house)).double().cpu().numpy()
+        )
 
 
 def _sample(answers: Tensor, nodes: int, negatives: int, teacher: Tensor | None) -> tuple[Tensor, Tensor]:

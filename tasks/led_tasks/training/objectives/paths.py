@@ -14,7 +14,8 @@ from torch.nn.utils.rnn import pad_sequence
 from led_agents.batching import house_batches
 from led_agents.features import FeatureSource
 from led_agents.inputs import HouseInputs
-from led_agents.networks.ledbert.model import LedBert, panoramas
+from led_agents.networks.ledbert.model import LedBert
+from led_agents.networks.ledbert.panoramas import panoramas
 from led_agents.tokens import DialogTokenizer
 from led_env import House, InputError
 from led_env.data.routes import R2R, Route
