@@ -58,11 +58,13 @@ def test_buckets_give_the_same_scores_in_few_layouts(monkeypatch, encoder):
     torch.manual_seed(0)
     random, stream = Random(0), Stream(8, 2, 8)
     sizes = {"text_layers": 1, "blocks": 2, "co_width": 8, "co_heads": 2, "init_std": 0.5, "skip_ids": (3,)}
-    config = LedBertConfig(vocab_size=20, feature_size=4, text=stream, vision=stream, encoder=encoder, **sizes)
+    config = LedBertConfig(
+        vocab_size=20, max_tokens=130, feature_size=4, text=stream, vision=stream, encoder=encoder, **sizes
+    )
     network, cases = LedBert(config).eval(), []
     network.set_chunk_nodes(16)
     for nodes in (2, 7, 16, 19, 40):
-        lengths = [random.randint(2, 130) for _ in range(random.randint(1, 6))]
+        lengths = [random.randint(2, 130) for _ in range(random.randint(1, 5))] + [129]
         dialogs = [Tokens(tuple(random.choices(range(20), k=length)), (0,) * length) for length in lengths]
         house = States(torch.randn(1, nodes, 3, 8), F.pad(torch.rand(1, nodes, 2) < 0.7, (1, 0), value=True))
         cases += [(dialogs, house, None), (dialogs, house, torch.randint(nodes, (len(dialogs), 3)))]

@@ -13,7 +13,8 @@ from led_agents.checkpoint import Checkpoint
 from led_agents.features.regions import geometry
 from led_agents.inputs import RegionTensors, open_features
 from led_agents.networks.ledbert.config import LedBertConfig
-from led_agents.networks.ledbert.model import LedBert, with_img
+from led_agents.networks.ledbert.model import LedBert
+from led_agents.networks.ledbert.panoramas import with_img
 from led_agents.networks.transformer import Stream
 from led_agents.tokens import DialogTokenizer
 from led_env import InputError, load_houses, load_split

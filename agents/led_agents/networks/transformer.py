@@ -82,6 +82,10 @@ class TextEncoder(nn.Module):
             x = layer(x, x, mask)
         return x if rows is None else x.flatten(0, 2)[rows]
 
+    def bucket_length(self, length: int) -> int:
+        """The length to which a GPU pads a sequence, within the positions that this encoder has."""
+        return min(bucket_length(length), self.positions.num_embeddings)
+
     def kept(self, ids: Sequence[int]) -> list[int]:
         """The places of the tokens that the network reads."""
         anchor = self._anchor % len(ids)
@@ -96,7 +100,7 @@ class TextEncoder(nn.Module):
         for batch in _bucketed(waiting) if uses_buckets(device) else _of_like_length(waiting):
             ids, mask = pad(batch, device)
             if uses_buckets(device):
-                length = bucket_length(ids.shape[1])
+                length = self.bucket_length(ids.shape[1])
                 ids, mask = padded(ids, 1, length), padded(mask, 1, length)
             has_padding = uses_buckets(device) or len(batch[0]) < len(batch[-1])
             kept = list(map(self.kept, batch))

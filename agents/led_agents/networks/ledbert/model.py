@@ -181,7 +181,7 @@ class LedBert(Network):
         ids, mask = (part[:, None] for part in pad([dialog.ids for dialog in dialogs], self.device))
         if not self._pads_to_buckets():
             return self.text(*States.of(ids, mask))
-        length = bucket_length(ids.shape[2])
+        length = self.text.bucket_length(ids.shape[2])
         rows = -(-len(dialogs) // _BUCKET_DIALOGS) * _BUCKET_DIALOGS
         repeated = torch.arange(rows, device=self.device).clamp(max=len(dialogs) - 1)
         ids, mask = (padded(part, 2, length)[repeated].split(_BUCKET_DIALOGS) for part in (ids, mask))
