@@ -94,7 +94,7 @@ def _write_floor_plans(files: FolderScenery, house: House, plans: FloorPlans) ->
         with atomic(files.plan_file(floor)) as scratch:
             Image.fromarray(image).save(scratch, compress_level=1)
     places = zip(house.viewpoint_ids, plans.pixels.tolist(), plans.floors.tolist(), strict=True)
-    pixels = {viewpoint: [pixel, [], floor] for viewpoint, pixel, floor in places}
+    pixels: dict[str, list[object]] = {viewpoint: [pixel, [], floor] for viewpoint, pixel, floor in places}
     scales = {floor: {"threeMeterRadius": 3 * scale} for floor, scale in enumerate(plans.pixels_per_metre)}
     _set_entry(files.folder / PLAN_PIXELS, house.id, pixels)
     _set_entry(files.folder / PLAN_SCALES, house.id, scales)

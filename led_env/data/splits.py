@@ -13,7 +13,6 @@ from typing import Protocol, TypeVar, overload
 from led_env.data.episodes import Episode, check_episode, read_episodes
 from led_env.data.folder import Folder
 from led_env.data.sources import Data, HouseFilter, Houses, Source, load_houses
-from led_env.data.sources import open_source as open_source
 from led_env.errors import InputError
 from led_env.files import PathLike
 from led_env.houses.house import House

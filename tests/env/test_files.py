@@ -207,7 +207,7 @@ def test_a_damaged_floor_plan_is_named(own_data):
 
 
 def test_null_fields_from_a_data_frame_are_absent_fields(data, own_data):
-    nulls = dict.fromkeys(["target", "simulated", "formatVersion", "observer"])
+    nulls = dict.fromkeys(["target", "simulated", "formatVersion", "human"])
     edit_json(own_data / SPLIT, lambda records: [record | nulls for record in records])
     assert read_episodes(own_data / SPLIT) == read_episodes(data / SPLIT)
 

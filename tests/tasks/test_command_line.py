@@ -9,9 +9,9 @@ import click
 import pytest
 
 import led_env
-from led_agents.loading import DEMO
 from led_tasks import cli
 from led_tasks.cli import options
+from samples import ROOT
 
 
 def everything(folder):
@@ -25,7 +25,7 @@ def home(own_data, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     own_data.rename("data")
     shutil.copy("data/way_splits/valSeen_data.json", "mine.json")
-    shutil.copytree(DEMO, "checkpoint")
+    shutil.copytree(ROOT / "tests/formats/checkpoint-1-gcn", "checkpoint")
     Path("agent.py").write_text("from led_agents.locators.untrained import CenterLocator as Mine\n")
     Path("soft.json").symlink_to("mine.json")
     Path("hard.json").hardlink_to("data/way_splits/valUnseen_data.json")
