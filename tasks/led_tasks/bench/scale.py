@@ -12,6 +12,7 @@ from led_env import Split, load_split, write_episodes
 from led_env.builtin import generate_house, simulate
 from led_env.pictures import Scene, draw
 from led_tasks.bench.asking import live_at_scale
+from led_tasks.bench.large_houses import large_houses
 from led_tasks.bench.long_gif import long_gif
 from led_tasks.bench.sharing import many_environments, many_houses
 from led_tasks.bench.timing import Row, Setup, once
@@ -33,7 +34,7 @@ def scale(setup: Setup, split: Split) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         for name, work in _episode_works(setup, split, Path(folder)).items():
             yield Row(f"{MANY_EPISODES:,} episodes: {name}", once(work), "s")
-    for rows in (many_environments, many_houses, live_at_scale, long_gif):
+    for rows in (many_environments, many_houses, live_at_scale, long_gif, large_houses):
         yield from rows(setup, split)
 
 
