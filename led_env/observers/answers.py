@@ -1,6 +1,5 @@
 """Answers to open questions. Each says that it cannot tell when the scene does not show the answer."""
 
-import math
 from collections.abc import Callable
 from itertools import islice
 
@@ -10,12 +9,12 @@ from led_env.observers.lexicon import OUTDOORS, is_plural
 from led_env.observers.perception import Seen
 from led_env.observers.positions import Position, is_near, relations_to
 from led_env.observers.requests import Ask, Request
-from led_env.observers.scene import Thing, is_notable
+from led_env.observers.scene import Thing, are_together, is_notable
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.walking import FLIGHT_M
 from led_env.observers.wording import a_thing, listed, pick, sentence, the_thing, there_is, verb
 
-CANNOT_TELL = ("I can't tell.", "Sorry, I can't tell from here.", "I can't tell, sorry.")
+CANNOT_TELL = ("I can't tell.", "Sorry, I can't tell that from here.", "I can't tell that, sorry.")
 
 
 def cannot_tell(here: Standpoint, request: Request | None = None) -> str:
@@ -64,6 +63,7 @@ def _colours(here: Standpoint, request: Request) -> str:
 
 def _count(here: Standpoint, seen: Seen) -> str:
     name = wording.noun(here, seen)
+    seen.counted = bool(seen.count) or not is_plural(name)
     if seen.count:
         return f"I count {wording.number_word(seen.count)} {name}."
     if is_plural(name):
@@ -89,12 +89,6 @@ def _on(here: Standpoint, seen: Seen) -> str:
     if not found:
         return f"I can't make out anything on {the_thing(here, seen)}."
     return sentence(f"{there_is(listed([a_thing(here, other) for other in found]))} on {the_thing(here, seen)}")
-
-
-def are_together(first: Thing | None, second: Thing | None) -> bool:
-    if first is None or second is None or first.heading is None or second.heading is None:
-        return False
-    return math.cos(first.heading - second.heading) > 0.5
 
 
 def _beside(here: Standpoint, seen: Seen) -> str:
@@ -155,6 +149,16 @@ def _indoors(here: Standpoint, request: Request) -> str:
     return f"I'm inside, {wording.in_room(here, here.room)}."
 
 
+def _size(here: Standpoint, request: Request) -> str:
+    """A room with many places in it is large."""
+    places = here.scene.num_ways - len(here.scene.next_rooms)
+    size = "small" if places <= 1 else "large" if places >= 5 else None
+    if size is None or here.room is None:
+        return "I can't tell its size, but it seems about average."
+    verdict = {None: "It", size: "Yes, it"}.get(request.detail, "No, it")
+    return f"{verdict} seems fairly {size}."
+
+
 def _next_rooms(here: Standpoint, request: Request) -> str:
     firsts = {name: number for number, (name, _) in reversed(list(enumerate(here.scene.next_rooms)))}
     said = [describing.next_room(here, number) for number in sorted(firsts.values())[:2]]
@@ -185,6 +189,7 @@ ANSWERS: dict[Ask, Callable[[Standpoint, Request], str]] = {
     Ask.RELATION: _each(_relation),
     Ask.WHERE_IS: _each(_where_is),
     Ask.LEVEL: _level,
+    Ask.SIZE: _size,
     Ask.INDOORS: _indoors,
     Ask.NEXT_ROOM: _next_rooms,
     Ask.COLOUR: _colours,

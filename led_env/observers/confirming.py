@@ -3,14 +3,19 @@
 from collections.abc import Callable
 
 from led_env.observers import describing, wording
-from led_env.observers.answers import are_together, cannot_tell
-from led_env.observers.habits import BACKGROUND, LIKELY_COLOURS
-from led_env.observers.lexicon import MATERIALS, SIMILAR_COLOURS
+from led_env.observers.answers import cannot_tell
+from led_env.observers.claims import has_colour, has_number, judge
+from led_env.observers.habits import BACKGROUND
+from led_env.observers.lexicon import THINGS
 from led_env.observers.perception import Seen
-from led_env.observers.positions import Position, doorway_chance, is_near, part_of_room, relations_to
+from led_env.observers.phrases import Phrase
+from led_env.observers.positions import NEAR, Position, doorway_chance, is_near, part_of_room, relations_to
 from led_env.observers.requests import Ask, Request
+from led_env.observers.scene import are_apart, is_notable
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.wording import a_thing, pick, sentence, the_thing, there_is
+
+_NEAR_ENOUGH = 1.0  # people who are asked whether they are near a thing mostly agree
 
 
 def _yes(here: Standpoint, text: str) -> str:
@@ -21,66 +26,68 @@ def _no(text: str) -> str:
     return f"No, {text}."
 
 
-def _resembles(colour: str, claimed: tuple[str, ...]) -> bool:
-    return any(colour == other or other in SIMILAR_COLOURS.get(colour, ())[:2] for other in claimed)
+def _doubt(here: Standpoint, seen: Seen, claim: Phrase) -> str:
+    unsure = "if the color matches" if claim.colours and not seen.colour_known else "more than that"
+    return f"I see {a_thing(here, seen, 0)}, but I can't tell {unsure}."
 
 
-def has_colour(here: Standpoint, seen: Seen, claimed: tuple[str, ...]) -> bool | None:
-    """Whether a thing has one of the claimed colours, or None if it cannot tell.
+def _correction(here: Standpoint, seen: Seen, claim: Phrase) -> str:
+    if claim.number and not has_number(here, seen, claim.number):
+        seen.counted = True
+        return _no(f"I count {wording.number_word(seen.count or 1)} {wording.noun(here, seen)}")
+    return _no(wording.it_is(here, seen))
 
-    A claim that fits what it sees settles a colour that it had not yet decided on.
-    """
-    if not seen.colour_known:
-        shown = here.caption_colours(seen)
-        fits = [colour for colour in claimed if colour in shown]
-        if not fits and here.noise.mistake_colour:
-            fits = [colour for colour in claimed if any(_resembles(other, (colour,)) for other in shown)]
-            if all(colour in MATERIALS for colour in shown):
-                usual = LIKELY_COLOURS.get(seen.name, ())[:4]
-                fits += [colour for colour in claimed if colour in here.scene.colours or colour in usual]
-        if fits:
-            seen.colour, seen.colour_known = fits[0], True
-        elif not shown:
-            return None
-    colour = here.colour_of(seen)
-    if colour is None:
-        return None
-    if colour in claimed or (here.noise.mistake_colour and _resembles(colour, claimed)):
-        return True
-    # "Wooden" does not rule out "white", nor the reverse.
-    return False if any((colour in MATERIALS) == (other in MATERIALS) for other in claimed) else None
+
+def _prompt(here: Standpoint, request: Request) -> float:
+    """A Locator who gives details is usually looking at the right room on the map."""
+    first = request.about[0]
+    details = 0.6 * (len(request.about) > 1) + 0.25 * bool(first.adjectives) + 0.2 * bool(first.number)
+    return request.confidence + details + 0.45 * any(colour in here.scene.colours for colour in first.colours)
 
 
 def _is_there(here: Standpoint, request: Request) -> str:
     first = request.about[0]
     if first.is_room:
         return _is_there_a_room(here, first.name)
+    if first.name == "something":
+        return _is_there_a_colour(here, first.colours)
+    detailed = bool(first.colours or first.adjectives or first.number or len(request.about) > 1)
     wanted = [phrase for phrase in request.about if phrase.link == first.link and not phrase.is_room]
-    found = [(phrase, seen) for phrase in wanted if (seen := here.find(phrase.name))]
+    found = {phrase: seen for phrase in wanted if (seen := here.find(phrase.name, _prompt(here, request)))}
     if not found:
+        # An unknown word in a long question may be a slip, or no thing at all.
+        if detailed and first.name not in THINGS:
+            return f"I can't make out {wording.indefinite(first.noun)}."
         return _no(wording.not_seen(here, wanted[:3]))
-    phrase, seen = found[0]
-    if len(found) < len(wanted) and not request.either:
-        missing = [other for other in wanted if other not in dict(found)]
-        return f"I see {a_thing(here, seen)}, but {wording.not_seen(here, missing[:2])}."
-    if phrase.colours:
-        verdict = has_colour(here, seen, phrase.colours)
-        if verdict is None:
-            return f"I see {a_thing(here, seen, 0)}, but I can't tell if the color matches."
-        if not verdict:
-            return _no(wording.it_is(here, seen))
-    if phrase.number and phrase.number > 1 and not (seen.count or seen.phrase.plural):
-        return f"I see {a_thing(here, seen)}, but I can't tell if there are more."
-    if phrase.number and seen.count and seen.count > phrase.number:
-        return _no(f"I count {wording.number_word(seen.count)} {wording.noun(here, seen)}")
-    for other in request.about[len(wanted) :]:
-        if not other.is_room and not here.find(other.name):
-            return f"I see {a_thing(here, seen)}, but {wording.not_seen(here, [other])}."
-    things = wording.listed([a_thing(here, seen, 1 if phrase.colours else 0.5) for phrase, seen in found[:3]])
+    claim, seen = next(iter(found.items()))
+    verdict = judge(here, seen, claim)
+    if not verdict:
+        return _doubt(here, seen, claim) if verdict is None else _correction(here, seen, claim)
+    required = [other for other in request.about if not other.is_room and not (request.either and other in wanted)]
+    missing = [other for other in required if not here.find(other.name)]
+    if known := [other for other in missing if other.name in THINGS]:
+        return f"I see {a_thing(here, seen)}, but {wording.not_seen(here, known[:2])}."
+    if any(other in wanted for other in missing):
+        return _doubt(here, seen, claim)
+    named = [
+        a_thing(here, seen, 1 if claim.colours else 0.5),
+        *(a_thing(here, other, 0) for other in found.values() if other is not seen),
+    ]
+    things = wording.listed(list(dict.fromkeys(named))[:3])
+    if request.detail:
+        here.turn_to_have(seen, request.detail)
     if request.detail and (direction := here.direction_of(seen)) != request.detail:
         where = f" {wording.direction_words(here, direction)}" if direction else ", but I can't tell on which side"
         return sentence(there_is(things) + where)
     return _yes(here, pick(here, there_is(things), there_is(things), f"I see {things}", f"I can see {things}"))
+
+
+def _is_there_a_colour(here: Standpoint, colours: tuple[str, ...]) -> str:
+    for thing in here.scene.things.values():
+        seen = here.notice(thing.name) if set(colours) & set(thing.colours) and is_notable(thing.name) else None
+        if seen and has_colour(here, seen, colours):
+            return _yes(here, there_is(a_thing(here, seen, 1)))
+    return f"I can't make out anything {colours[0]}."
 
 
 def _is_there_a_room(here: Standpoint, name: str) -> str:
@@ -93,28 +100,29 @@ def _is_there_a_room(here: Standpoint, name: str) -> str:
 
 def _is_like(here: Standpoint, request: Request) -> str:
     claim, *others = request.about
-    if claim.is_room:
-        return cannot_tell(here)
-    seen = here.find(claim.name)
+    seen = None if claim.is_room else here.find(claim.name)
     if seen is None:
-        return sentence(wording.not_seen(here, [claim]))
-    if claim.colours:
-        verdict = has_colour(here, seen, claim.colours)
-        statement = wording.colour_statement(here, seen) if verdict is not None else None
-        if statement is None:
-            return f"I see {the_thing(here, seen)}, but I can't tell if the color matches."
-        if request.either:
-            return sentence(statement)
-        return _yes(here, statement) if verdict else _no(wording.it_is(here, seen))
+        return sentence(wording.not_seen(here, [claim])) if claim.name in THINGS else cannot_tell(here)
+    if request.either and not claim.colours:
+        shared = [word for word in claim.adjectives if word in seen.phrase.adjectives]
+        return (
+            sentence(wording.it_is(here, seen)) if shared else f"I see {the_thing(here, seen)}, but I can't tell which."
+        )
+    verdict = judge(here, seen, claim)
+    if verdict is None:
+        return _doubt(here, seen, claim)
+    if request.either:
+        return sentence(wording.colour_statement(here, seen) or "I can't tell")
+    if not verdict:
+        return _correction(here, seen, claim)
+    if claim.colours or claim.adjectives:
+        return _yes(here, wording.it_is(here, seen))
     subject = f"{the_thing(here, seen)} {wording.verb(here, seen)}"
-    if shared := [word for word in claim.adjectives if word in seen.phrase.adjectives]:
-        return sentence(f"{subject} {shared[0]}") if request.either else _yes(here, f"{subject} {shared[0]}")
-    if others and not claim.adjectives and not request.either:
-        if others[0].is_room and others[0].name == here.room:
-            return _yes(here, f"{subject} in the {here.room}")
-        other = here.find(others[0].name)
-        if other and are_together(here.evidence(seen), here.evidence(other)):
-            return _yes(here, f"{subject} by {the_thing(here, other)}")
+    if others[0].is_room and others[0].name == here.room:
+        return _yes(here, f"{subject} in the {here.room}")
+    other = None if others[0].is_room else here.find(others[0].name)
+    if other and (other.name in BACKGROUND or not are_apart(here.evidence(seen), here.evidence(other))):
+        return _yes(here, f"{subject} by {the_thing(here, other)}")
     return f"I see {the_thing(here, seen)}, but I can't tell that from here."
 
 
@@ -128,11 +136,15 @@ def _is_at(here: Standpoint, request: Request) -> str:
         return _is_there_a_room(here, wanted[0].name)
     found = [seen for phrase in wanted if (seen := here.find(phrase.name))]
     if len(found) < len(wanted):
+        if any(phrase.name not in THINGS and phrase.colours for phrase in wanted):
+            return cannot_tell(here)
         return _no(wording.not_seen(here, [phrase for phrase in wanted if not here.find(phrase.name)]))
     if found[0].name in BACKGROUND:
         return _is_like(here, request._replace(about=wanted[:1])) if wanted[0].colours else cannot_tell(here)
     stood_at = here.position.things if here.has_position and here.position else ()
-    if not any(seen in stood_at or is_near(here, seen) for seen in found):
+    if not any(
+        seen in stood_at or is_near(here, seen, _NEAR_ENOUGH if here.noise.overlook else NEAR) for seen in found
+    ):
         return _no(f"{the_thing(here, found[0])} {wording.verb(here, found[0])} a few steps away")
     if not here.said_position:
         here.position = position_at(here, found, request.detail)
@@ -167,7 +179,7 @@ def _is_in_room(here: Standpoint, request: Request) -> str:
 
 
 def _is_in_part(here: Standpoint, part: str) -> str:
-    plausible = doorway_chance(here.scene) > 0.08 if part == "doorway" else part_of_room(here.scene) == part
+    plausible = doorway_chance(here.scene) > 0.04 if part == "doorway" else part_of_room(here.scene) == part
     if plausible and not here.said_position:
         here.position = Position(part)
     if here.position and here.position.relation == part:

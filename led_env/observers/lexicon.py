@@ -4,6 +4,7 @@ These lists give synonyms and kinds. They do not limit what it can talk about: s
 """
 
 import re
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,11 +52,12 @@ ROOMS = _synonyms(
     stairwell/landing, yard/garden/backyard/courtyard"""
 )
 COLOURS = _synonyms(
-    """white/whitish, black, gray/grey/grayish/greyish/charcoal, brown/brownish, beige/tan/cream/ivory/off white,
-    red/reddish/maroon/burgundy, orange, yellow/yellowish, gold/golden/brass, green/greenish/olive,
-    blue/teal/bluish/navy/turquoise, purple/violet/lavender, pink/pinkish, silver/steel/stainless/chrome,
+    """white/whitish, black, gray/grey/grayish/greyish/charcoal, brown/brownish, beige/tan/cream/ivory/off white/tannish/creamy/creamish,
+    red/reddish/maroon/burgundy, orange/orangish, yellow/yellowish, gold/golden/brass, green/greenish/olive,
+    blue/teal/bluish/navy/turquoise, purple/violet/lavender/purplish,
+    pink/pinkish, silver/steel/stainless/chrome,
     wooden/wood/hardwood/oak, glass, marble/granite, tiled/tile, stone/concrete/cement, brick, metal/iron, leather,
-    wicker, striped/stripe, patterned/floral/pattern/checkered"""
+    wicker, striped/stripe, patterned/floral/pattern/checkered/checkerboard/design/print"""
 )
 MATERIALS = word_set("wooden, glass, marble, tiled, stone, brick, metal, leather, wicker, striped, patterned")
 # What another person might call the same colour.
@@ -108,6 +110,7 @@ def plural_of(noun: str) -> str:
 # Each form of a known term, to its key in THINGS, ROOMS or COLOURS.
 NAMES = {plural_of(word): name for word, name in _SINGULARS.items()} | _SINGULARS
 _STARTS_A_TERM = frozenset(term.split()[0] for term in NAMES if " " in term)
+_THING_WORDS = [word for word, name in NAMES.items() if name in THINGS and " " not in word]
 _WORD = re.compile(r"\w+|[,;:.?!]")
 
 
@@ -122,6 +125,13 @@ def singular_of(noun: str) -> str:
     if noun.endswith("ies"):
         return noun[:-3] + "y"
     return noun[:-2] if noun.endswith(("sses", "xes", "ches", "shes")) else noun[:-1]
+
+
+@lru_cache(maxsize=1 << 12)
+def misspelt_thing(word: str) -> str | None:
+    """The known thing that a word is nearly the name of, as "otoman" is."""
+    close = get_close_matches(word, _THING_WORDS, n=1, cutoff=0.86) if len(word) > 4 else []
+    return close[0] if close else None
 
 
 def terms(text: str) -> list[str]:

@@ -13,12 +13,13 @@ from led_env.errors import InputError
 from led_env.observers.habits import BACKGROUND, LIKELY_COLOURS, LIKELY_THINGS
 from led_env.observers.lexicon import KINDS, MATERIALS, SIMILAR_COLOURS, THINGS
 from led_env.observers.phrases import Phrase
-from led_env.observers.scene import Scene, Thing, Weighted
+from led_env.observers.scene import Scene, Thing, Weighted, is_misplaced
 
 __all__ = ["BACKGROUND", "Noise", "Percept", "Place", "Seen"]
 
 Place = tuple[float, float, float]  # metres east, north and up from where the game began
 SAME_ROOM_M = 5.0  # within this distance, a room of the same kind is taken for the same room
+_DOUBT, _SHARPNESS = 1.45, 6.0  # of the logistic model in `find`, fitted to when people say yes
 _DRAWS = 12  # tries at finding something new to name
 
 
@@ -36,7 +37,7 @@ class Noise:
     """
 
     overlook: float = 0.35
-    miss_colour: float = 0.1
+    miss_colour: float = 0.05
     mistake_colour: float = 0.3
     miss_room: float = 0.05
 
@@ -55,6 +56,7 @@ class Seen:
     count: int | None
     colour: str | None = None
     colour_known: bool = False  # whether `colour` has been decided
+    counted: bool = False  # whether it has committed itself to `count`
     noun: str | None = None  # its own word for the thing, once it has used one
     mentioned: bool = False
 
@@ -64,7 +66,8 @@ class Percept:
 
     def __init__(self, scene: Scene, place: Place, earlier: Sequence["Percept"], noise: Noise, random: Random) -> None:
         self.scene, self.place, self.noise, self.random = scene, place, noise, random
-        self._decided: dict[str, Seen | None] = {}
+        self._looked: dict[str, float] = {}
+        self._denied: set[str] = set()
         for other in reversed(earlier):
             if other.scene.room == scene.room and math.dist(other.place, place) < SAME_ROOM_M:
                 self.room: str | None = other.room
@@ -75,24 +78,30 @@ class Percept:
             self.room = scene.room if random.random() >= noise.miss_room else None
             self.said_room, self._in_room = False, {}
 
-    def notice(self, name: str) -> Seen | None:
-        """The thing of exactly this name, if the Observer sees one."""
-        if name not in self._decided:
-            self._decided[name] = self._in_room.get(name) or self._look_for(name)
-        return self._decided[name]
+    def notice(self, name: str, effort: float | None = None) -> Seen | None:
+        """The thing of exactly this name, if the Observer sees one.
 
-    def _look_for(self, name: str) -> Seen | None:
-        thing, overlook = self.scene.things.get(name), self.noise.overlook
-        if thing is not None:
-            if self.random.random() < overlook**thing.glimpses:
-                return None
-            seen = Seen(name, self.random.choice(thing.phrases), thing.count)
-        elif name in BACKGROUND or (name in self.likely_things and self.random.random() < overlook):
-            seen = Seen(name, Phrase(name, name), None)
-        else:
+        It misses the thing with a chance of `overlook ** effort`. The default effort is the number
+        of glimpses. It looks again only with more effort.
+        """
+        if name in self._denied:
             return None
-        self._in_room[name] = seen
-        return seen
+        if effort is None:
+            effort = self.scene.things[name].glimpses if name in self.scene.things else 1.0
+        if name not in self._in_room and effort > self._looked.get(name, 0):
+            self._looked[name] = effort
+            if seen := self._look_for(name, effort):
+                self._in_room[name] = seen
+        return self._in_room.get(name)
+
+    def _look_for(self, name: str, effort: float) -> Seen | None:
+        thing, overlook, roll = self.scene.things.get(name), self.noise.overlook, self.random.random()
+        if thing is not None and (thing.in_view or overlook):
+            if name in BACKGROUND or roll >= overlook**effort:
+                return Seen(name, self.random.choice(thing.phrases), thing.count)
+        elif name in BACKGROUND or (name in self.likely_things and roll < overlook * min(effort, 2.5)):
+            return Seen(name, Phrase(name, name), None)
+        return None
 
     def mentioned(self) -> set[str]:
         """The things that it has spoken of in this room."""
@@ -102,14 +111,27 @@ class Percept:
     def likely_things(self) -> tuple[str, ...]:
         return LIKELY_THINGS.get(self.scene.room or "", ())
 
-    def find(self, name: str) -> Seen | None:
-        """What someone who asks for `name` means: that thing, or a kind of it."""
+    def find(self, name: str, prompt: float = math.inf) -> Seen | None:
+        """What someone who asks for `name` means: that thing, or a kind of it. What is not found stays unseen here.
+
+        `prompt` is how strongly the question suggests that there is one, as log-odds. Captions often
+        name things that are not there, so a weak prompt finds only what many of them show.
+        """
+        things = self.scene.things
         names = [name, *KINDS.get(name, ())]
-        if name not in THINGS:  # "machine" finds a vending machine, and "red fire alarm" an alarm
-            names += [other for other in self.scene.things if _same_head(name, other)]
-        # What captions show comes before what is only usual here.
-        names.sort(key=lambda other: other not in self.scene.things)
-        return next(filter(None, map(self.notice, names)), None)
+        if name not in THINGS:  # "machine" finds a vending machine, and "fire alarm" an alarm
+            names += [other for other in things if _same_head(name, other)]
+            prompt = math.inf
+        glimpses = [things[other].glimpses if other in things else 0.0 for other in names]
+        odds = prompt + 0.55 * (math.log1p(glimpses[0]) + math.log1p(sum(glimpses))) - _DOUBT
+        odds += 0.4 * (name in self.likely_things) - 0.75 * is_misplaced(name, self.scene.room)
+        effort = math.exp(min(_SHARPNESS * odds, 3))
+        # What it has seen already comes first, then what captions show, then what is only usual here.
+        for other in sorted(names, key=lambda other: (other not in self._in_room, other not in things)):
+            if seen := self.notice(other, effort):
+                return seen
+        self._denied.update(names)
+        return None
 
     def evidence(self, seen: Seen) -> Thing | None:
         """What this spot's scene has on a thing. None for one that is guessed, or remembered from a few steps away."""

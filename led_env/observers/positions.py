@@ -64,9 +64,9 @@ def relations_to(percept: Percept, seen: Seen) -> tuple[str, ...]:
     return _RELATIONS.get(seen.name, _FACED)
 
 
-def is_near(percept: Percept, seen: Seen) -> bool:
+def is_near(percept: Percept, seen: Seen, nearness: float = NEAR) -> bool:
     thing = percept.evidence(seen)
-    return thing is not None and (thing.within_reach or thing.nearness >= NEAR)
+    return thing is not None and (thing.within_reach or thing.nearness >= nearness)
 
 
 def doorway_chance(scene: Scene) -> float:

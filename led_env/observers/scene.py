@@ -13,6 +13,8 @@ from led_env.observers.phrases import Phrase, phrases
 from led_env.observers.view import Exit, View
 
 STAIR_RISE_M = 0.35  # a step that climbs this much is on stairs
+_SIGHT_M = 5.0  # a place farther off than this is not seen into
+_FULL_VIEW = 24  # captions per node in Matterport's houses; where there are fewer, each counts for more
 _REACH_M = 2.2  # an object nearer than this counts as close
 
 
@@ -46,6 +48,7 @@ class Thing(NamedTuple):
     phrases: tuple[Phrase, ...]  # as this view's captions have it, or else as those of nearby places do
     colours: tuple[str, ...]  # with repeats
     glimpses: float  # how many captions and objects show it; those of nearby places count in part
+    in_view: bool  # and not only in the views of nearby places
     heading: float | None
     nearness: float
     interest: float
@@ -126,6 +129,25 @@ def rooms_seen_from(view: View) -> Counter[str]:
     return _read(view).rooms
 
 
+def are_together(first: Thing | None, second: Thing | None) -> bool:
+    """Whether two things are seen in much the same direction."""
+    return _alignment(first, second) > 0.5
+
+
+def are_apart(first: Thing | None, second: Thing | None) -> bool:
+    return _alignment(first, second) < -0.5
+
+
+def _alignment(first: Thing | None, second: Thing | None) -> float:
+    if first is None or second is None or first.heading is None or second.heading is None:
+        return 0.0
+    return math.cos(first.heading - second.heading)
+
+
+def is_misplaced(name: str, room: str | None) -> bool:
+    return room in ROOMS and room not in habits.BELONGS_IN.get(name, (room,))
+
+
 def is_notable(name: str) -> bool:
     return name.rpartition(" ")[2] not in habits.UNREMARKABLE
 
@@ -180,9 +202,9 @@ class _FromNearby:
 def _from_nearby(view: View) -> dict[str, _FromNearby]:
     found: dict[str, _FromNearby] = defaultdict(_FromNearby)
     room = room_of(view)
-    places = [(way, room_of(there), sightings_of(there)) for way, there in view.nearby]
+    places = [(way, room_of(there), sightings_of(there)) for way, there in view.nearby if way.distance < _SIGHT_M]
     total_weight = sum(math.exp(-way.distance / 2.5) for way, _, _ in places) + 1e-9
-    num_same = sum(other == room for _, other, _ in places)
+    num_same = sum(room is not None and other == room for _, other, _ in places)
     for way, other, things in places:
         weight = math.exp(-way.distance / 2.5) / total_weight if _is_directed(things) else 0.0
         for name, seen in things.items():
@@ -190,7 +212,7 @@ def _from_nearby(view: View) -> dict[str, _FromNearby]:
             thing.towards += weight * sum(math.exp(-4 * (1 + math.cos(way.heading - at))) for at in headings)
             thing.most_low = max(thing.most_low, len(seen.low))
             amount = math.log1p(len(headings) + bool(seen.objects))
-            if other == room:
+            if room is not None and other == room:
                 thing.same_room += amount / num_same
                 thing.phrases += seen.phrases
             else:
@@ -206,19 +228,20 @@ def _is_directed(things: dict[str, Sightings]) -> bool:
 def _things(view: View, on_stairs: bool) -> dict[str, Thing]:
     own, nearby = sightings_of(view), _from_nearby(view)
     directed, room = _is_directed(own), room_of(view)
+    weight = max(_FULL_VIEW / (len(view.captions) + 3), 1)
     things = {}
     for name in dict.fromkeys([*own, *nearby, *["stairs"] * on_stairs]):
         seen, around = own.get(name, _UNSEEN), nearby.get(name) or _FromNearby()
         underfoot = on_stairs and name == "stairs"
         if seen.phrases or around.phrases or underfoot:
-            thing = _thing(name, seen, around, directed, underfoot)
-            if room in ROOMS and room not in habits.BELONGS_IN.get(name, (room,)):
+            thing = _thing(name, seen, around, directed, underfoot, weight)
+            if is_misplaced(name, room):
                 thing = thing._replace(interest=thing.interest - 1.5, closeness=thing.closeness - 1.5)
             things[name] = thing
     return things
 
 
-def _thing(name: str, seen: Sightings, around: _FromNearby, directed: bool, underfoot: bool) -> Thing:
+def _thing(name: str, seen: Sightings, around: _FromNearby, directed: bool, underfoot: bool, weight: float) -> Thing:
     low, level, subject = map(math.log1p, (len(seen.low), len(seen.level), seen.subject))
     towards, metres = math.log1p(around.towards), min(seen.objects, default=None)
     in_view = bool(seen.low or seen.level or seen.objects or underfoot)
@@ -234,7 +257,8 @@ def _thing(name: str, seen: Sightings, around: _FromNearby, directed: bool, unde
         name,
         tuple(dict.fromkeys(said)),
         tuple(colour for phrase in (*seen.phrases, *around.phrases) for colour in phrase.colours),
-        len(seen.phrases) + 2 * around.same_room + around.other_room + 3 * underfoot,
+        weight * len(seen.phrases) + 2 * around.same_room + around.other_room + 3 * underfoot,
+        bool(seen.phrases) or underfoot,
         _mean_direction(headings)[0] if headings and directed else None,
         nearness,
         presence + habits.INTEREST.get(name, habits.USUAL_INTEREST),

@@ -5,7 +5,7 @@ from random import Random
 
 from led_env.data.episodes import Dialog
 from led_env.observers import describing, errands
-from led_env.observers.answers import ANSWERS
+from led_env.observers.answers import ANSWERS, CANNOT_TELL
 from led_env.observers.confirming import CONFIRMATIONS
 from led_env.observers.context import Context
 from led_env.observers.perception import Noise, Place
@@ -87,6 +87,9 @@ class ScriptedObserver:
                 now.said.append(self._answer(request, here))
             else:
                 now.said.append("Sorry, I don't know which thing you mean.")
+        if len(now.said) > 1 and any(said in CANNOT_TELL for said in now.said):
+            answered = [said for said in now.said if said not in CANNOT_TELL]
+            now.said = [*answered, "I can't tell the rest."] if answered else now.said[:1]
         if now.said and now.volunteers:
             now.said += self._volunteer(now, here)
         self._round = None
@@ -99,7 +102,7 @@ class ScriptedObserver:
         if here is None:
             earlier = list(self._standpoints.values())
             here = self._standpoints[spot(place)] = Standpoint(scene_of(view), place, earlier, self.noise, self._random)
-        here.facing = self._facing
+            here.facing = self._facing
         return here
 
     def _begin(self, message: str, here: Standpoint) -> "_Round":

@@ -10,7 +10,8 @@ DIRECTIONS = {"ahead": 0.0, "right": math.pi / 2, "behind": math.pi, "left": -ma
 
 
 class Standpoint(Percept):
-    facing = 0.0  # the heading of its last step
+    facing = 0.0  # at first, the heading of the step that brought it here
+    _used_facing = False
     said_position = False
 
     @cached_property
@@ -25,7 +26,14 @@ class Standpoint(Percept):
     def direction_to(self, heading: float | None) -> str | None:
         if heading is None:
             return None
+        self._used_facing = True
         return list(DIRECTIONS)[round((heading - self.facing) / (math.pi / 2)) % 4]
+
+    def turn_to_have(self, seen: Seen, direction: str) -> None:
+        """Adopt the Locator's idea of left and right, unless it has used its own."""
+        thing = self.evidence(seen)
+        if not self._used_facing and thing and thing.heading is not None:
+            self.facing = thing.heading - DIRECTIONS[direction]
 
     def direction_of(self, seen: Seen) -> str | None:
         thing = self.evidence(seen)

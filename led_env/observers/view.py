@@ -62,7 +62,7 @@ def look(house: House, node: int) -> tuple[View, tuple[int, ...]]:
     exits = []
     for neighbour in house.neighbours[node]:
         east, north, _ = (house.positions[neighbour] - house.positions[node]).tolist()
-        rise = float(house.ground[neighbour] - house.ground[node])
+        rise = float(house.rise(node, neighbour))
         exits.append((Exit(math.atan2(east, north) % math.tau, math.hypot(east, north), rise), neighbour))
     exits = sorted(sorted(exits, key=lambda pair: pair[0].distance)[:MAX_EXITS])
     view = replace(

@@ -93,7 +93,7 @@ def described(here: Percept, seen: Seen, colour_chance: float) -> str:
         colour_chance *= 0.4
     if random() < colour_chance and (colour := here.colour_of(seen)):
         words = f"{colour_word(here, colour)} {words}"
-    if seen.phrase.adjectives and random() < 0.6:
+    if seen.phrase.adjectives and (colour_chance == 1 or random() < 0.6):
         words = f"{seen.phrase.adjectives[0]} {words}"
     return words
 
@@ -102,7 +102,7 @@ def a_thing(here: Percept, seen: Seen, colour_chance: float = SAYS_COLOUR) -> st
     seen.mentioned = True
     words = described(here, seen, colour_chance)
     if seen.count and is_plural(words) and seen.name != "stairs":
-        return f"{number_word(seen.count) if seen.count < 5 else 'several'} {words}"
+        return f"{number_word(seen.count) if seen.count < 5 or seen.counted else 'several'} {words}"
     return indefinite(words)
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from led_env.observers.lexicon import THINGS
 from led_env.observers.requests.clauses import Clause, clauses
 from led_env.observers.requests.kinds import WALKS, Ask, Request
 from led_env.observers.requests.orders import order_in
@@ -40,6 +41,8 @@ _COVERED_BY = {
     Ask.POSITION: {Ask.NEXT_TO, Ask.RELATION},
     Ask.EXPLORE: set(WALKS - {Ask.EXPLORE}),
 }
+_ASKED_LAST = {Ask.POSITION, Ask.NEXT_TO, Ask.RELATION, Ask.GO_TO}
+_FOUND_IT = re.compile(r"\bi (think i |can )?(see|found|have|got)\b|\bgot it\b")
 _CHECK = re.compile(r"((is|does) (that|this|it) (sound |seem |look )?|am i |sounds? )?(right|correct|it|you|familiar)")
 
 
@@ -56,13 +59,26 @@ def understand(message: str) -> tuple[Request, ...]:
     if not requests:
         requests = [Request(ask) for ask, pattern in _REMARKS if any(map(pattern.search, remarks))][:1]
     asks = {request.ask for request in requests}
+    # A Locator who goes on to ask for the exact spot believes that it has the right room.
+    confidence = 0.75 * bool(asks & _ASKED_LAST) + 0.4 * any(map(_FOUND_IT.search, remarks))
+    requests = [
+        request._replace(confidence=request.confidence + confidence) if request.ask is Ask.IS_THERE else request
+        for request in requests
+    ]
     return tuple(dict.fromkeys(request for request in requests if not asks & _COVERED_BY.get(request.ask, set())))
 
 
 def _request(clause: Clause, said_before: str) -> Request | None:
     if clause.asked and _CHECK.fullmatch(clause.text):  # "I see a red couch. Is that right?"
         things = named_in(said_before)
-        return Request(Ask.IS_THERE, things) if things else Request(Ask.UNANSWERABLE)
+        return Request(Ask.IS_THERE, things, confidence=0.4) if things else Request(Ask.UNANSWERABLE)
     if re.match(r"you are\b", clause.text) and not clause.asked:
         return order_in(clause.text) or yes_or_no(clause.text)
-    return order_in(clause.text) or question_in(clause.text, clause.asked)
+    request = order_in(clause.text) or question_in(clause.text, clause.asked)
+    if (
+        request
+        and request.refers_back
+        and (things := [found for found in named_in(said_before) if found.name in THINGS])
+    ):
+        return request.referring_to(things[0])  # "I see a piano. Are you next to it?"
+    return request

@@ -57,6 +57,12 @@ FORMS = (
         r"are you (\w+ )?(in|out)(side|doors)( the house)?$",
     ),
     *_form(
+        Ask.SIZE,
+        "How big is the room?",
+        "how (big|large|small) is (the|this|that) room|what size is (the|this) room",
+        "^is (the|this|that) room FEW(big|large|small|tiny|huge)( or \\w+)?$|^(is it )?(a )?(big|large|small) room$",
+    ),
+    *_form(
         Ask.NEXT_ROOM,
         "What is the next room?",
         "(what|which|any|describe) ... (next|other|adjacent|nearby|adjoining|nearest) rooms?",
@@ -111,7 +117,7 @@ FORMS = (
     ),
     *_form(
         Ask.UNANSWERABLE,
-        "How big is the room?",
+        "How old is the house?",
         "how (big|large|long|wide|tall|high|old|many)",
         "what (is the )?(shape|size|pattern|design|time|direction)",
     ),
@@ -120,8 +126,9 @@ FORMS = (
         "What do you see?",
         r"where ... (you|we|at)|^where$|desc\w+|tell me|else|surround\w*|look around",
         "what ... (see|seeing|around|near|nearby|CLUES|in (the|that|this) room|there|your location)",
-        "(more|other|any|some|give me) ... CLUES",
-        "^((is there|do you see|can you see|see) )?(any|some)thing",
+        "(more|other|any|give me) FEW(CLUES)",
+        r"^((is there|do you see|can you see|see) )?(any|some)thing($| (more|unique|distinct\w*|notable|interest\w*))",
+        "anything (around|near|nearby|in (the|that|this) room|at all|that|you|big|large|special|specific)",
         "stands? out|^more$|^go on$|(need|want|some) more",
     ),
 )

@@ -17,6 +17,7 @@ class Ask(Enum):
     WHERE_IS = auto()
     LEVEL = auto()
     INDOORS = auto()
+    SIZE = auto()
     NEXT_ROOM = auto()
     COLOUR = auto()
     COUNT = auto()
@@ -54,6 +55,10 @@ class Ask(Enum):
 WALKS = frozenset(
     (Ask.GO_TO, Ask.GO_UP, Ask.GO_DOWN, Ask.GO_BACK, Ask.GO_INSIDE, Ask.GO_OUTSIDE, Ask.LEAVE, Ask.STEP, Ask.EXPLORE)
 )
+ABOUT_A_THING = frozenset(
+    (Ask.RELATION, Ask.WHERE_IS, Ask.COLOUR, Ask.COUNT, Ask.LOOKS, Ask.ON, Ask.BESIDE, Ask.IS_AT, Ask.GO_TO)
+)
+_WHOLE_WITHOUT_A_THING = ("all", "doorway", "corner", "middle")
 
 
 class Request(NamedTuple):
@@ -61,9 +66,24 @@ class Request(NamedTuple):
 
     `about` is empty where the message says "it" or "them". `detail` is a relation ("behind"), a
     direction ("left") or a part of the room ("corner"). `either` marks alternatives joined by "or".
+    `confidence` is how sure the Locator sounds that the answer is yes, as log-odds.
     """
 
     ask: Ask
     about: tuple[Phrase, ...] = ()
     detail: str | None = None
     either: bool = False
+    confidence: float = 0.0
+
+    @property
+    def refers_back(self) -> bool:
+        """Whether it is about a thing that it does not name."""
+        if self.ask is Ask.IS_LIKE:
+            return not self.about[0].name
+        return self.ask in ABOUT_A_THING and not self.about and self.detail not in _WHOLE_WITHOUT_A_THING
+
+    def referring_to(self, thing: Phrase) -> "Request":
+        if self.ask is Ask.IS_LIKE:
+            claim, *others = self.about
+            return self._replace(about=(claim._replace(name=thing.name, noun=thing.noun), *others))
+        return self._replace(about=(thing._replace(link=None),))

@@ -2,6 +2,7 @@
 
 import re
 
+from led_env.observers.lexicon import NAMES, misspelt_thing
 from led_env.observers.phrases import Phrase, phrases
 
 _RELATIONS = (
@@ -18,10 +19,10 @@ _RELATIONS = (
 )
 PARTS_OF_ROOMS = ("doorway", "corner", "middle")
 _DIRECTIONS = (
-    ("left", r"\b(your|the|go|move|walk|turn|step) left\b"),
-    ("right", r"\b(your|the) right\b|\b(go|move|walk|turn|step) right$"),
+    ("left", r"\b(your|the|go|move|walk|turn|step) left\b(?! (side )?of (?!you))"),
+    ("right", r"\b(your|the) right\b(?! (side )?of (?!you)| room| one)|\b(go|move|walk|turn|step) right$"),
     ("behind", r"\bbehind( you\b|$)|\bbackwards?\b|\bturn around\b"),
-    ("ahead", r"\b(in front of you|ahead|forwards?|straight|facing|looking at)\b"),
+    ("ahead", r"\b(in front of you|ahead|forwards?|straight|you facing|you looking at)\b|(facing|looking at)$"),
 )
 # Nouns that say nothing about what is meant.
 _EMPTY = frozenset(
@@ -41,4 +42,10 @@ def direction_in(text: str) -> str | None:
 
 def named_in(text: str) -> tuple[Phrase, ...]:
     """The things and kinds of room that a clause names."""
-    return tuple(phrase for phrase in phrases(text) if phrase.name not in _EMPTY and phrase.noun.split()[-1] != "step")
+    named = (found for found in phrases(text) if found.name not in _EMPTY and found.noun.split()[-1] != "step")
+    return tuple(map(_respelled, named))
+
+
+def _respelled(phrase: Phrase) -> Phrase:
+    word = None if phrase.name in NAMES else misspelt_thing(phrase.noun.split()[-1])
+    return phrase._replace(name=NAMES[word], noun=word) if word else phrase

@@ -3,7 +3,7 @@
 import re
 
 from led_env.observers.lexicon import NAMES, ROOMS, THINGS, terms
-from led_env.observers.phrases import ADJECTIVES, SMALL_WORDS, Phrase, colours_in
+from led_env.observers.phrases import ADJECTIVES, Phrase, colours_in
 from led_env.observers.requests.forms import FORMS, NEAR
 from led_env.observers.requests.kinds import Ask, Request
 from led_env.observers.requests.places import PARTS_OF_ROOMS, direction_in, named_in, relation_in
@@ -22,6 +22,9 @@ _EXISTS = re.compile(
 _SELF = re.compile(r"(are you|you are|you(?= (near|by|in|at|on|next|standing)))\b")
 _YES_OR_NO = re.compile(r"(is|are|do|does|did|can|could|would|was|were|has|have|any|isnt|arent)\b")
 _TAG = re.compile(r",? (right|correct|yes|yeah|or no|or not)$")
+_IDLE_WORDS = re.compile(
+    r" (from |by |near |of )?where you (are|stand)( standing| at)?| or (some|any)thing( like \w+)?"
+)
 _PRONOUN = re.compile(r"\b(it|them|they|that|those|one)\b")
 
 
@@ -30,6 +33,7 @@ def question_in(text: str, asked: bool) -> Request | None:
         text, asked = _as_direct(text[indirect.end() :]), True
     elif not asked and re.match(r"(i|im|ive|ill|there|this|that|it|its|the|they|we)\b(?!.*\b(need|want)\b)", text):
         return None
+    text = _IDLE_WORDS.sub("", text) if _YES_OR_NO.match(text) else text
     for form in FORMS:
         if match := form.pattern.search(text):
             return _open(form.ask, match)
@@ -50,6 +54,8 @@ def _open(ask: Ask, match: re.Match[str]) -> Request:
     text = match.string
     if ask is Ask.DIRECTION:
         return Request(ask, detail=direction_in(text))
+    if ask is Ask.SIZE and text.startswith(("is", "a ", "big", "large", "small")) and " or " not in text:
+        return Request(ask, detail="small" if re.search("small|tiny", text) else "large")
     if ask not in _NEEDS_THINGS:
         return Request(ask)
     part = match.groupdict().get("things", text)
@@ -75,6 +81,17 @@ def yes_or_no(text: str) -> Request:
     exists = _EXISTS.match(text)
     if not exists and re.match(r"(is|are|does|do) (it|they|that|this)\b|its\b", text):
         return _is_like(text, (), things)
+    if (
+        exists
+        and (vague := re.search(r"\b(?:some|any)thing (\w+)|\b(\w+) things?\b", text))
+        and (colours := colours_in(vague[0]))
+    ):
+        return Request(Ask.IS_THERE, (Phrase("something", "something", tuple(colours)),))
+    if things and (has := re.match(r"(does|do) (the|those|that|your) .*? (have|has) ", text)) and not exists:
+        parts = named_in(text[has.end() :])
+        if parts and parts[0].name in THINGS and not parts[0].link:  # "does the bed have a red blanket"
+            return Request(Ask.IS_THERE, parts, None, either)
+        return _is_like(text, things[:1], ()) if not things[0].is_room else Request(Ask.UNANSWERABLE)
     if not things or things[0].link not in (None, "of", "with", "like"):
         return Request(Ask.UNANSWERABLE)
     if not exists and re.match(r"(is|are) (the|those|these|your|both|all)\b|the\b", text):
@@ -88,7 +105,7 @@ def yes_or_no(text: str) -> Request:
     loose = [colour for colour in colours_in(text) if not any(colour in thing.colours for thing in things)]
     if loose:  # "is there a pattern on the rug"
         things = (things[0]._replace(colours=(*things[0].colours, *loose)), *things[1:])
-    return Request(Ask.IS_THERE, things, direction_in(text), either)
+    return Request(Ask.IS_THERE, things, direction_in(text), either, -0.5 * ("any" in text.split()))
 
 
 def _about_self(text: str, things: tuple[Phrase, ...]) -> Request:
@@ -109,16 +126,19 @@ def _is_like(text: str, subject: tuple[Phrase, ...], others: tuple[Phrase, ...])
     """ "Is the couch green?" `about` has the thing with the claimed colours, then the things that it is placed by."""
     words = terms(text)
     if subject and subject[0].name not in THINGS and subject[0].noun.split()[0] in NAMES:
-        return Request(Ask.UNANSWERABLE)  # "is the couch comfy" reads as one noun
+        # "Is the couch comfy" reads as one noun.
+        subject = (subject[0]._replace(name=NAMES[subject[0].noun.split()[0]], noun=subject[0].noun.split()[0]),)
+        if not colours_in(text):
+            return Request(Ask.UNANSWERABLE)
     if subject and re.search(rf"\b{NEAR} you\b|\b(nearby|close)$", text):
         return Request(Ask.IS_AT, subject)
     if subject and (direction := direction_in(text)) and not others:
         return Request(Ask.WHERE_IS, subject, direction)
     claimed = tuple(colour for colour in colours_in(text) if not any(colour in other.colours for other in others))
-    adjectives = tuple(word for word in words if word in ADJECTIVES)
-    placed = tuple(other for other in others if other.link)
-    unread = len(others) > len(placed) or any(word not in SMALL_WORDS and word.isdecimal() for word in words)
-    if unread or not (claimed or adjectives or placed):
+    claimed = claimed or tuple(colours_in(words[-1]))  # "are the pillows on the chair red"
+    adjectives = tuple(word for word in words if word in ADJECTIVES and not any(word in o.adjectives for o in others))
+    placed = tuple(other for other in others if other.link or other.name in THINGS)
+    if (len(others) > len(placed) and not claimed) or not (claimed or adjectives or placed):
         return Request(Ask.UNANSWERABLE)
     thing = (subject[0] if subject else Phrase("", ""))._replace(colours=claimed, adjectives=adjectives)
     return Request(Ask.IS_LIKE, (thing, *placed), either=" or " in text)

@@ -14,6 +14,7 @@ from led_env.observers.requests import understand
 
 _YES = re.compile(r"\W*(yes|yeah|yea|yep|yup|correct)\b", re.IGNORECASE)
 _NO = re.compile(r"\W*(no|nope|nah|negative)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(^|[.?!,] *)(is|are|do|does|can you see|any)\b", re.IGNORECASE)
 _POSITION = re.compile(
     r"\b(next to|near(est)?|by|beside|between|behind|in ?front of|close(r|st)? to|doorway|corner|middle|center|facing"
     r"|(foot|end|top|bottom|side|edge) of|(my|the) (left|right)|standing (on|at)|(at|inside|outside) the (door|entr))",
@@ -90,7 +91,7 @@ def agreement(split: Split, observer: ScriptedObserver, seed: int) -> dict[str, 
     """
     pairs = []
     for number, played in enumerate(_rounds(split)):
-        if "?" in played.message and (theirs := verdict(played.reply)) is not None:
+        if _YES_OR_NO.search(played.message) and (theirs := verdict(played.reply)) is not None:
             observer.reset(Random(f"{seed} {number}").getrandbits(64))
             game = Game(str(number), played.house, played.end, Settings(max_steps=0))
             pairs.append((theirs, verdict(_play(game, observer, played.message))))
