@@ -42,13 +42,13 @@ LANDMARK = _by_name(
 )
 USUAL_INTEREST, USUAL_LANDMARK = -1.0, -1.7  # of everything else, things outside the lexicon included
 
-# How much people like to stay in a kind of room, where 1 is average.
+# Log-odds that people stop in a kind of room. Others have 0.
 ROOM_APPEAL = _by_name(
     {
-        1.7: "bedroom",
-        1.4: "living room, kitchen, game room, gym, theater, spa",
-        0.75: "bathroom, patio, balcony, yard",
-        0.45: "hallway, stairwell, closet",
+        0.4: "kitchen, living room, bedroom",
+        -0.6: "bathroom, hallway, balcony",
+        -0.9: "patio, yard",
+        -1.3: "stairwell, closet",
     }
 )
 

@@ -53,7 +53,8 @@ ROOMS = _synonyms(
 )
 COLOURS = _synonyms(
     """white/whitish, black, gray/grey/grayish/greyish/charcoal, brown/brownish, beige/tan/cream/ivory/off white/tannish/creamy/creamish,
-    red/reddish/maroon/burgundy, orange/orangish, yellow/yellowish, gold/golden/brass, green/greenish/olive,
+    red/reddish/maroon/burgundy, orange/orangish,
+    yellow/yellowish, gold/golden/brass, green/greenish/olive,
     blue/teal/bluish/navy/turquoise, purple/violet/lavender/purplish,
     pink/pinkish, silver/steel/stainless/chrome,
     wooden/wood/hardwood/oak, glass, marble/granite, tiled/tile, stone/concrete/cement, brick, metal/iron, leather,

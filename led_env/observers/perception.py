@@ -13,13 +13,15 @@ from led_env.errors import InputError
 from led_env.observers.habits import BACKGROUND, LIKELY_COLOURS, LIKELY_THINGS
 from led_env.observers.lexicon import KINDS, MATERIALS, SIMILAR_COLOURS, THINGS
 from led_env.observers.phrases import Phrase
-from led_env.observers.scene import Scene, Thing, Weighted, is_misplaced
+from led_env.observers.scene import Scene, Thing, Weighted, is_misplaced, scene_of
+from led_env.observers.view import View
 
 __all__ = ["BACKGROUND", "Noise", "Percept", "Place", "Seen"]
 
 Place = tuple[float, float, float]  # metres east, north and up from where the game began
 SAME_ROOM_M = 5.0  # within this distance, a room of the same kind is taken for the same room
 _DOUBT, _SHARPNESS = 1.45, 6.0  # of the logistic model in `find`, fitted to when people say yes
+DRIFT = 1.5
 _DRAWS = 12  # tries at finding something new to name
 
 
@@ -62,10 +64,18 @@ class Seen:
 
 
 class Percept:
-    """What the Observer notices at one spot. `earlier` are its percepts of other spots in this game."""
+    """What the Observer notices at one spot. `earlier` are its percepts of other spots in this game.
 
-    def __init__(self, scene: Scene, place: Place, earlier: Sequence["Percept"], noise: Noise, random: Random) -> None:
-        self.scene, self.place, self.noise, self.random = scene, place, noise, random
+    A person's words fit the next node in the room about as well as their own, while the captions
+    of two nodes differ by chance. So the Observer may talk from the `scene` of a place one step
+    away, though it always walks by the `actual` one.
+    """
+
+    def __init__(self, view: View, place: Place, earlier: Sequence["Percept"], noise: Noise, random: Random) -> None:
+        self.place, self.noise, self.random = place, noise, random
+        self.scene = self.actual = scene = scene_of(view)
+        if scene.alike and random.random() < DRIFT * noise.overlook:
+            self.scene = scene_of(view.nearby[random.choice(scene.alike)].view)
         self._looked: dict[str, float] = {}
         self._denied: set[str] = set()
         for other in reversed(earlier):
@@ -87,15 +97,18 @@ class Percept:
         if name in self._denied:
             return None
         if effort is None:
-            effort = self.scene.things[name].glimpses if name in self.scene.things else 1.0
+            effort = thing.glimpses if (thing := self._thing(name)) else 1.0
         if name not in self._in_room and effort > self._looked.get(name, 0):
             self._looked[name] = effort
             if seen := self._look_for(name, effort):
                 self._in_room[name] = seen
         return self._in_room.get(name)
 
+    def _thing(self, name: str) -> Thing | None:
+        return self.scene.things.get(name) or self.actual.things.get(name)
+
     def _look_for(self, name: str, effort: float) -> Seen | None:
-        thing, overlook, roll = self.scene.things.get(name), self.noise.overlook, self.random.random()
+        thing, overlook, roll = self._thing(name), self.noise.overlook, self.random.random()
         if thing is not None and (thing.in_view or overlook):
             if name in BACKGROUND or roll >= overlook**effort:
                 return Seen(name, self.random.choice(thing.phrases), thing.count)
@@ -135,7 +148,7 @@ class Percept:
 
     def evidence(self, seen: Seen) -> Thing | None:
         """What this spot's scene has on a thing. None for one that is guessed, or remembered from a few steps away."""
-        return self.scene.things.get(seen.name)
+        return self._thing(seen.name)
 
     def draw(self, choices: Weighted, skip: Container[str] = ()) -> Iterator[Seen]:
         """Different things that it notices, at random by their weights."""

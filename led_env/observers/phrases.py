@@ -32,7 +32,8 @@ SMALL_WORDS = PREPOSITIONS | _words(
     more most few several couple pair bunch row rows piece pieces something anything nothing thing things stuff ones
     else yes yeah ok okay please thanks hi hello well way part view closeup image background distance color colors
     colour colours colored coloured shape shaped sight group groups sets cluster section
-    mostly completely slightly fairly actually kinda sorta themselves itself aswell anywhere somewhere first second third last same
+    mostly completely slightly fairly actually kinda sorta themselves itself aswell
+    anywhere somewhere first second third last same
     """
 )
 ADJECTIVES = _words(

@@ -7,6 +7,7 @@ from led_env.observers.lexicon import OUTDOORS, word_set
 from led_env.observers.perception import Percept, Seen
 from led_env.observers.scene import Scene
 
+TRUE_POSITION = 1.0
 NEAR = 1.6  # a thing with this much nearness is within a step or two
 
 _BESIDE = ("next to", "next to", "by", "near", "near", "beside", "close to")
@@ -36,7 +37,8 @@ class Position(NamedTuple):
 
 def choose_position(percept: Percept) -> Position | None:
     """Drawn as people's answers are, given what they have around them. None if there is nothing to go by."""
-    scene, random = percept.scene, percept.random
+    random = percept.random
+    scene = percept.actual if random.random() < TRUE_POSITION else percept.scene
     if random.random() < doorway_chance(scene):
         return Position("doorway", room=scene.next_rooms[0].name if scene.next_rooms else None)
     landmarks = list(islice(percept.draw(scene.to_stand_at), 2))
@@ -54,7 +56,7 @@ def choose_position(percept: Percept) -> Position | None:
 
 def relations_to(percept: Percept, seen: Seen) -> tuple[str, ...]:
     """The ways in which the Observer might be placed by a thing, the likelier ones repeated."""
-    scene = percept.scene
+    scene = percept.actual
     if seen.name == "stairs" and scene.stairs:
         return (_AT_STAIRS[scene.stairs],)
     if seen.name == "bed":

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 from led_env.observers import habits
 from led_env.observers.lexicon import ROOMS, THINGS, room_name
@@ -13,8 +12,11 @@ from led_env.observers.phrases import Phrase, phrases
 from led_env.observers.view import Exit, View
 
 STAIR_RISE_M = 0.35  # a step that climbs this much is on stairs
+_ALIKE_M = 3.0
 _SIGHT_M = 5.0  # a place farther off than this is not seen into
 _FULL_VIEW = 24  # captions per node in Matterport's houses; where there are fewer, each counts for more
+_DOORS = ("door", "doorway")
+_LARGE = frozenset(name for name, value in habits.LANDMARK.items() if value >= 0.5) - {"stairs"}
 _REACH_M = 2.2  # an object nearer than this counts as close
 
 
@@ -39,6 +41,8 @@ class Reading(NamedTuple):
     room: str | None
     things: dict[str, Sightings]
     rooms: Counter[str]
+    directed: bool
+    appeal: float
 
 
 class Thing(NamedTuple):
@@ -75,7 +79,7 @@ class Scene:
     """The reading of one view. It is shared between games, so nothing may change it."""
 
     def __init__(self, view: View) -> None:
-        self.room, own, self.rooms_in_sight = _read(view)
+        self.room, own, self.rooms_in_sight, _, plain_appeal = _read(view)
         self.next_rooms = sorted(
             (
                 NextRoom(room, way)
@@ -89,13 +93,17 @@ class Scene:
         self.stairs = _stairs(ways)
         # `one_sided` is 0 with exits all around, and 1 with all of them towards `open_heading`, as against a wall.
         self.open_heading, self.one_sided = _mean_direction([way.heading for way in ways])
-        self.doors = sum(len(own[name].low) for name in ("door", "doorway") if name in own)
+        self.doors = sum(len(own[name].low) for name in _DOORS if name in own)
         self.things = _things(view, on_stairs=self.stairs is not None)
         notable = [thing for thing in self.things.values() if is_notable(thing.name)]
         self.to_describe = _weighted({thing.name: thing.interest for thing in notable})
         landmarks = {thing.name: thing.closeness for thing in notable if thing.name not in habits.BACKGROUND}
         self.to_stand_at = _weighted({name: SHARPNESS * value for name, value in landmarks.items()})
-        self.best_closeness = max(landmarks.values(), default=-3.0)
+        # On the spot one can also judge the floor space, and whether there is something to stand at.
+        space = 0.6 * math.log(max(len(ways), 1) / 4) - 0.5 * (self.one_sided - 0.4)
+        space += 0.5 * (min([2.5, *(way.distance for way in ways)]) - 1.4) - (self.stairs == "middle")
+        self.appeal = 0.8 * plain_appeal + space + 0.15 * (max([0.0, *landmarks.values()]) - 3.5)
+        self.alike = [index for index, (way, there) in enumerate(view.nearby) if _is_alike(view, way, there)]
         self.colours = tuple(dict.fromkeys(colour for thing in self.things.values() for colour in thing.colours))
 
     def __deepcopy__(self, memo: object) -> "Scene":
@@ -103,21 +111,24 @@ class Scene:
 
 
 SHARPNESS = 1.0
-# The keys are the views that `look` keeps, so an entry lasts as long as its house's cache and holds no images.
-_SCENES: WeakKeyDictionary[View, Scene] = WeakKeyDictionary()
-_READINGS: WeakKeyDictionary[View, Reading] = WeakKeyDictionary()
 
 
 def scene_of(view: View) -> Scene:
-    scene = _SCENES.get(view)
+    key = (Scene, len(view.nearby))
+    scene = view.memo.get(key)
     if scene is None:
-        scene = _SCENES[view] = Scene(view)
+        scene = view.memo[key] = Scene(view)
     return scene
 
 
 def room_of(view: View) -> str | None:
     """The kind of room: its label, or else the one that most captions name."""
     return _read(view).room
+
+
+def appeal_of(view: View) -> float:
+    """Log-odds that people stop at a place, as far as can be judged before going there. The average is near 0."""
+    return _read(view).appeal
 
 
 def sightings_of(view: View) -> dict[str, Sightings]:
@@ -153,9 +164,9 @@ def is_notable(name: str) -> bool:
 
 
 def _read(view: View) -> Reading:
-    reading = _READINGS.get(view)
+    reading = view.memo.get(Reading)
     if reading is None:
-        reading = _READINGS[view] = _read_anew(view)
+        reading = view.memo[Reading] = _read_anew(view)
     return reading
 
 
@@ -185,7 +196,22 @@ def _read_anew(view: View) -> Reading:
                 things[phrase.name].phrases.append(phrase)
                 things[phrase.name].objects[distance] = heading
     guessed = rooms.most_common(1)[0][0] if rooms else None
-    return Reading((view.room and room_name(view.room)) or guessed, dict(things), rooms)
+    room = (view.room and room_name(view.room)) or guessed
+    return Reading(room, dict(things), rooms, _is_directed(things), _appeal(room, things))
+
+
+def _appeal(room: str | None, things: dict[str, Sightings]) -> float:
+    """People stop where large furniture fills the view, and not walls or doors."""
+    large = [seen for name, seen in things.items() if name in _LARGE]
+    doors, walls = (sum(len(things[name].low) for name in names if name in things) for names in (_DOORS, ["wall"]))
+    return (
+        habits.ROOM_APPEAL.get(room or "", 0.0)
+        + 0.3 * math.log1p(sum(len(seen.low) for seen in large))
+        + 0.55 * math.log1p(sum(seen.subject for seen in large))
+        + 0.25 * math.log1p(len(large))
+        - 0.17 * min(doors, 4)
+        - 0.45 * math.log1p(walls)
+    )
 
 
 @dataclass
@@ -268,6 +294,12 @@ def _thing(name: str, seen: Sightings, around: _FromNearby, directed: bool, unde
         metres,
         underfoot or nearness >= 3 or (metres or _REACH_M) < 1.3 or len(seen.low) >= max(around.most_low, 1),
     )
+
+
+def _is_alike(view: View, way: Exit, there: View) -> bool:
+    """Whether a place one step away has much the same things in sight. Few captions are each taken as written."""
+    level = way.distance < _ALIKE_M and abs(way.rise) < STAIR_RISE_M
+    return level and room_of(there) == room_of(view) and len(view.captions) >= _FULL_VIEW / 3
 
 
 def _stairs(ways: list[Exit]) -> Literal["top", "bottom", "middle"] | None:

@@ -10,7 +10,6 @@ from led_env.observers.confirming import CONFIRMATIONS
 from led_env.observers.context import Context
 from led_env.observers.perception import Noise, Place
 from led_env.observers.requests import WALKS, Ask, Request, understand
-from led_env.observers.scene import scene_of
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.view import View
 from led_env.observers.walking import Walk, Wander, beyond, chance_of_leaving, spot
@@ -101,7 +100,7 @@ class ScriptedObserver:
         here = self._standpoints.get(spot(place))
         if here is None:
             earlier = list(self._standpoints.values())
-            here = self._standpoints[spot(place)] = Standpoint(scene_of(view), place, earlier, self.noise, self._random)
+            here = self._standpoints[spot(place)] = Standpoint(view, place, earlier, self.noise, self._random)
             here.facing = self._facing
         return here
 
@@ -124,7 +123,7 @@ class ScriptedObserver:
         setting_off, going_on = _TO_PLACE_ITSELF if placing else _TO_DESCRIBE if all(is_open) else _AFTER_ANSWERING
         if self._context.last_reply and all(is_open) and not placing:
             setting_off = 0.3
-        if self._random.random() < chance_of_leaving(here.scene, setting_off):
+        if self._random.random() < chance_of_leaving(here.actual, setting_off):
             after = max((number + 1 for number, open_ in enumerate(is_open) if not open_), default=0)
             now.requests.insert(after, _UNASKED)
             now.restless, now.same_room = going_on, bool(placing) and self._random.random() < 0.7

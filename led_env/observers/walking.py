@@ -8,12 +8,11 @@ from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
-from led_env.observers.habits import ROOM_APPEAL
 from led_env.observers.lexicon import KINDS, OUTDOORS, ROOMS
 from led_env.observers.perception import Percept, Place, Seen
 from led_env.observers.phrases import Phrase
-from led_env.observers.positions import is_near, part_of_room
-from led_env.observers.scene import STAIR_RISE_M, Scene, room_of, rooms_seen_from, sightings_of
+from led_env.observers.positions import NEAR, part_of_room
+from led_env.observers.scene import STAIR_RISE_M, Scene, appeal_of, room_of, rooms_seen_from, sightings_of
 from led_env.observers.view import Exit, View
 
 FLIGHT_M = 2.0  # a climb of this much is another floor
@@ -28,13 +27,6 @@ def beyond(place: Place, way: Exit) -> Place:
 def spot(place: Place) -> tuple[int, int, int]:
     """A key that is the same however the place was reached."""
     return round(place[0] * 10 + 0.123), round(place[1] * 10 + 0.123), round(place[2] * 10 + 0.123)
-
-
-def appeal(scene: Scene) -> float:
-    """How much people like to stop at a place, where 1 is average: open floor beside a large piece of furniture."""
-    openness = min(0.45 + 0.14 * scene.num_ways, 1.8)
-    landmark = min(max(0.35 + 0.17 * scene.best_closeness, 0.4), 1.4)
-    return ROOM_APPEAL.get(scene.room or "", 1.0) * openness * landmark
 
 
 class Walk:
@@ -65,7 +57,7 @@ class Walk:
         best, best_score = None, -math.inf
         for index, way in enumerate(view.exits):
             there = view.nearby[index].view if view.nearby else _NOWHERE
-            if same_room and room_of(there) != here.scene.room:
+            if same_room and room_of(there) != here.actual.room:
                 continue
             score = self.promise(way, there, here) + self.random.random()
             if score > best_score:
@@ -90,14 +82,18 @@ class Wander(Walk):
     def done(self, here: Percept) -> bool:
         if self.steps < self._at_least:
             return False
-        return self.random.random() > chance_of_leaving(here.scene, self._restless)
+        return self.random.random() > chance_of_leaving(here.actual, self._restless)
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        return 0.35 * ROOM_APPEAL.get(room_of(there) or "", 1.0) - 0.3 * abs(way.rise)
+        return DRAWN * appeal_of(there) - 0.3 * abs(way.rise)
+
+
+DRAWN, CHOOSY, USUAL = 1.0, 1.3, 0.5
 
 
 def chance_of_leaving(scene: Scene, usual: float) -> float:
-    odds = usual / (1 - usual) / appeal(scene)
+    """`usual` is the chance at a place of average appeal."""
+    odds = usual / (1 - usual) * math.exp(CHOOSY * (USUAL - scene.appeal))
     return odds / (1 + odds)
 
 
@@ -113,19 +109,19 @@ class ToThing(Walk):
 
     def done(self, here: Percept) -> bool:
         for seen in self._in_sight(here):
-            thing = here.evidence(seen)
+            thing = here.actual.things.get(seen.name)
             if thing is None:
                 # It remembers the thing, or guessed it: a few steps around the room will have led to it.
-                arrived = self.steps >= 3 or seen.name not in self.start.scene.things
+                arrived = self.steps >= 3 or seen.name not in self.start.actual.things
             else:
-                arrived = thing.within_reach or (self.steps >= 2 and is_near(here, seen)) or self.steps >= 5
+                arrived = thing.within_reach or (self.steps >= 2 and thing.nearness >= NEAR) or self.steps >= 5
             if arrived:
                 self.reached = seen
                 return True
         return False
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        things = [thing for seen in self._in_sight(here) if (thing := here.evidence(seen))]
+        things = [thing for seen in self._in_sight(here) if (thing := here.actual.things.get(seen.name))]
         headings = [thing.heading for thing in things if thing.heading is not None]
         towards = max((math.cos(way.heading - heading) for heading in headings), default=0)
         seen_there = sightings_of(there)
@@ -143,7 +139,7 @@ class ToRoom(Walk):
         self._rooms = rooms
 
     def done(self, here: Percept) -> bool:
-        return here.scene.room in self._rooms
+        return here.actual.room in self._rooms
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
         if room_of(there) in self._rooms:
@@ -157,7 +153,7 @@ class Indoors(ToRoom):
         super().__init__(start, frozenset(ROOMS) - OUTDOORS)
 
     def done(self, here: Percept) -> bool:
-        return here.scene.room is not None and here.scene.room not in OUTDOORS
+        return here.actual.room is not None and here.actual.room not in OUTDOORS
 
 
 class ToPart(Walk):
@@ -170,22 +166,22 @@ class ToPart(Walk):
         self.part = part
 
     def done(self, here: Percept) -> bool:
-        return part_of_room(here.scene) == self.part
+        return part_of_room(here.actual) == self.part
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        if room_of(there) != self.start.scene.room:
+        if room_of(there) != self.start.actual.room:
             return -math.inf
-        inward = math.cos(way.heading - here.scene.open_heading)
+        inward = math.cos(way.heading - here.actual.open_heading)
         return inward if self.part == "middle" else self.outward(way, here) - inward
 
 
 class OutOfRoom(Walk):
     def done(self, here: Percept) -> bool:
-        room = self.start.scene.room
-        return here.scene.room != room or (room is None and math.dist(here.place, self.start.place) > 4)
+        room = self.start.actual.room
+        return here.actual.room != room or (room is None and math.dist(here.place, self.start.place) > 4)
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        if room_of(there) != self.start.scene.room:
+        if room_of(there) != self.start.actual.room:
             return 4
         return 0.7 * sum(name in sightings_of(there) for name in ("door", "doorway")) + self.outward(way, here)
 
