@@ -7,13 +7,14 @@ from led_env.observers import describing, wording
 from led_env.observers.habits import BACKGROUND, HUNG_ON_WALLS
 from led_env.observers.lexicon import OUTDOORS, is_plural
 from led_env.observers.perception import Seen
-from led_env.observers.positions import Position, is_near, relations_to
+from led_env.observers.positions import Position, relations_to
 from led_env.observers.requests import Ask, Request
 from led_env.observers.scene import Thing, are_together, is_notable
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.walking import FLIGHT_M
 from led_env.observers.wording import a_thing, listed, pick, sentence, the_thing, there_is, verb
 
+_STAIRS_GO = {"top": "down", "bottom": "up", "middle": "up and down"}
 CANNOT_TELL = ("I can't tell.", "Sorry, I can't tell that from here.", "I can't tell that, sorry.")
 
 
@@ -100,14 +101,14 @@ def _beside(here: Standpoint, seen: Seen) -> str:
 
 def _where_is(here: Standpoint, seen: Seen) -> str:
     direction, subject = here.direction_of(seen), f"{the_thing(here, seen)} {verb(here, seen)}"
-    distance = "close by" if is_near(here, seen) else "a few steps away"
+    distance = "close by" if here.is_near(seen) else "a few steps away"
     if direction:
         return sentence(f"{subject} {wording.direction_words(here, direction)}, {distance}")
     return sentence(f"{subject} {distance}, but I can't tell which way")
 
 
 def _relation(here: Standpoint, seen: Seen) -> str:
-    if not here.has_position and is_near(here, seen):
+    if not here.has_position and here.is_near(seen):
         here.position = Position(here.random.choice(relations_to(here, seen)), (seen,))
     if here.position and seen in here.position.things:
         return describing.position(here, more=True)
@@ -135,10 +136,20 @@ def _direction(here: Standpoint, request: Request) -> str:
 def _level(here: Standpoint, request: Request) -> str:
     if abs(here.place[2]) > FLIGHT_M:
         return "I came upstairs." if here.place[2] > 0 else "I came downstairs."
-    if here.scene.stairs is None:
+    if here.actual.stairs is None:
         return pick(here, "I can't tell which floor this is.", "I can't tell which level I'm on.")
-    ways = {"top": "down", "bottom": "up", "middle": "up and down"}[here.scene.stairs]
-    return f"I can't tell which floor, but I am by stairs going {ways}."
+    return f"I can't tell which floor, but I am by stairs going {_STAIRS_GO[here.actual.stairs]}."
+
+
+def _stairs(here: Standpoint, request: Request) -> str:
+    if here.actual.stairs:
+        return f"From here the stairs go {_STAIRS_GO[here.actual.stairs]}."
+    return "I can't tell which way they go from here." if here.find("stairs") else "I don't see any stairs."
+
+
+def _where(here: Standpoint, request: Request) -> str:
+    """It means the room at first, and the spot once the room is known."""
+    return describing.position(here, more=True) if here.said_room else describing.description(here, name_room=True)
 
 
 def _indoors(here: Standpoint, request: Request) -> str:
@@ -173,6 +184,11 @@ def _furniture(here: Standpoint, request: Request) -> str:
     return f"Just {the_thing(here, known, 0.5)}, as far as I can see." if known else "I don't see any furniture."
 
 
+def _position(here: Standpoint, request: Request) -> str:
+    said = describing.position(here, more=True)
+    return said if here.said_room else f"{said} {describing.description(here, name_room=False)}"
+
+
 def _next_to(here: Standpoint, request: Request) -> str:
     said = describing.position(here, more=True)
     if here.position and not here.position.things and (seen := next(here.draw(here.scene.to_stand_at), None)):
@@ -183,12 +199,14 @@ def _next_to(here: Standpoint, request: Request) -> str:
 ANSWERS: dict[Ask, Callable[[Standpoint, Request], str]] = {
     Ask.ROOM: lambda here, request: describing.description(here, name_room=True),
     Ask.DESCRIBE: lambda here, request: describing.description(here, name_room=False),
-    Ask.POSITION: lambda here, request: describing.position(here, more=True),
+    Ask.POSITION: _position,
     Ask.NEXT_TO: _next_to,
     Ask.FURNITURE: _furniture,
     Ask.RELATION: _each(_relation),
     Ask.WHERE_IS: _each(_where_is),
     Ask.LEVEL: _level,
+    Ask.WHERE: _where,
+    Ask.STAIRS: _stairs,
     Ask.SIZE: _size,
     Ask.INDOORS: _indoors,
     Ask.NEXT_ROOM: _next_rooms,

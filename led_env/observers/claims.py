@@ -12,7 +12,7 @@ from led_env.observers.phrases import Phrase
 
 # Within each line, the groups rule each other out.
 _QUALITIES = (
-    ({"round", "circular", "oval", "curved", "spiral"}, {"square", "rectangular"}),
+    ({"round", "circular", "oval", "curved", "spiral", "rounded"}, {"square", "rectangular", "rectangle"}),
     ({"large", "big", "huge", "long", "wide", "tall"}, {"small", "little", "tiny", "short", "narrow"}),
     ({"dark"}, {"light", "bright", "pale"}),
 )

@@ -9,7 +9,7 @@ from led_env.observers.habits import BACKGROUND
 from led_env.observers.lexicon import THINGS
 from led_env.observers.perception import Seen
 from led_env.observers.phrases import Phrase
-from led_env.observers.positions import NEAR, Position, doorway_chance, is_near, part_of_room, relations_to
+from led_env.observers.positions import NEAR, Position, doorway_chance, part_of_room, relations_to
 from led_env.observers.requests import Ask, Request
 from led_env.observers.scene import are_apart, is_notable
 from led_env.observers.standpoint import Standpoint
@@ -118,6 +118,12 @@ def _is_like(here: Standpoint, request: Request) -> str:
     if claim.colours or claim.adjectives:
         return _yes(here, wording.it_is(here, seen))
     subject = f"{the_thing(here, seen)} {wording.verb(here, seen)}"
+    if request.detail and here.noise.overlook:
+        seen.part_of_room = seen.part_of_room or request.detail
+        said = f"{subject} in the {seen.part_of_room}"
+        return _yes(here, said) if seen.part_of_room == request.detail else _no(said)
+    if not others:
+        return _doubt(here, seen, claim)
     if others[0].is_room and others[0].name == here.room:
         return _yes(here, f"{subject} in the {here.room}")
     other = None if others[0].is_room else here.find(others[0].name)
@@ -141,10 +147,7 @@ def _is_at(here: Standpoint, request: Request) -> str:
         return _no(wording.not_seen(here, [phrase for phrase in wanted if not here.find(phrase.name)]))
     if found[0].name in BACKGROUND:
         return _is_like(here, request._replace(about=wanted[:1])) if wanted[0].colours else cannot_tell(here)
-    stood_at = here.position.things if here.has_position and here.position else ()
-    if not any(
-        seen in stood_at or is_near(here, seen, _NEAR_ENOUGH if here.noise.overlook else NEAR) for seen in found
-    ):
+    if not any(here.is_near(seen, _NEAR_ENOUGH if here.noise.overlook else NEAR) for seen in found):
         return _no(f"{the_thing(here, found[0])} {wording.verb(here, found[0])} a few steps away")
     if not here.said_position:
         here.position = position_at(here, found, request.detail)

@@ -28,7 +28,15 @@ class Context:
             request = request.referring_to(topic)
         if request.about:
             self._question, self._topic = request, request.about[0]
-        elif request.ask in (Ask.ROOM, Ask.DESCRIBE, Ask.FURNITURE, Ask.POSITION, Ask.NEXT_TO, Ask.DIRECTION):
+        elif request.ask in (
+            Ask.ROOM,
+            Ask.WHERE,
+            Ask.DESCRIBE,
+            Ask.FURNITURE,
+            Ask.POSITION,
+            Ask.NEXT_TO,
+            Ask.DIRECTION,
+        ):
             self._topic = None
         return request
 

@@ -4,12 +4,12 @@ from led_env.observers import wording
 from led_env.observers.habits import BACKGROUND, LIKELY_THINGS
 from led_env.observers.lexicon import KINDS, ROOMS, THINGS
 from led_env.observers.perception import Seen
-from led_env.observers.positions import is_near
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.wording import a_thing, listed, pick, sentence, the_thing, there_is
 
 _EVERYDAY_ROOMS = tuple(ROOMS)[:10]
 _NEARLY_THE_SAME = {name: set(KINDS.get(name, ())) - {"bed", "bedspread"} for name in THINGS if name != "furniture"}
+_ADDS_A_LANDMARK = 0.8
 SAYS_WHAT_IS_NOT = 0.08  # the chance of adding where it is not, or what it does not see
 
 
@@ -42,7 +42,7 @@ def new_things(here: Standpoint, count: int, furniture: bool = False) -> list[Se
 def description(here: Standpoint, name_room: bool) -> str:
     """The room and some things at first, and other things when it is asked again."""
     random = here.random.random
-    things = new_things(here, 2 + int(random() * (3 if not here.said_room else 2)))
+    things = new_things(here, 3 + int(random() * (3 if not here.said_room else 2)))
     pieces = [seen for seen in things if seen.name not in BACKGROUND and seen.name != "bedspread"]
     said = []
     if name_room or not here.said_room:
@@ -89,7 +89,7 @@ def _sentence_about(here: Standpoint, seen: Seen) -> str | None:
         return f"{there_is(a_thing(here, seen))} on the {thing.rests_on}"
     if roll > 0.86 and (direction := here.direction_of(seen)):
         return f"{there_is(a_thing(here, seen))} {wording.direction_words(here, direction)}"
-    if 0.76 < roll <= 0.86 and is_near(here, seen):
+    if 0.76 < roll <= 0.86 and here.is_near(seen):
         return f"{there_is(a_thing(here, seen))} {pick(here, 'near me', 'next to me', 'close by')}"
     return None
 
@@ -129,7 +129,7 @@ def position(here: Standpoint, moved: bool = False, more: bool = False, colour_c
     else:
         template = pick(here, "I'm {}", "I am {}", "I'm standing {}", "I am standing {}", "standing {}", "{}")
     said = template.format(wording.placed(here, here.position, colour_chance))
-    if more and here.random.random() < 0.5:
+    if more and here.random.random() < _ADDS_A_LANDMARK:
         taken = [seen.name for seen in here.position.things]
         if other := next(here.draw(here.scene.to_stand_at, skip=taken), None):
             said += _second_landmark(here, other)
@@ -139,7 +139,7 @@ def position(here: Standpoint, moved: bool = False, more: bool = False, colour_c
 def _second_landmark(here: Standpoint, seen: Seen) -> str:
     direction = here.direction_of(seen)
     name = (the_thing if seen.mentioned else a_thing)(here, seen, 0.4)
-    if direction and (here.random.random() < 0.45 or not is_near(here, seen)):
+    if direction and (here.random.random() < 0.45 or not here.is_near(seen)):
         return (
             f", facing {name}" if direction == "ahead" else f", with {name} {wording.direction_words(here, direction)}"
         )

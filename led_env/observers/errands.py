@@ -7,7 +7,7 @@ from led_env.observers.confirming import position_at
 from led_env.observers.lexicon import OUTDOORS
 from led_env.observers.perception import Place
 from led_env.observers.phrases import Phrase
-from led_env.observers.positions import Position, is_near
+from led_env.observers.positions import Position
 from led_env.observers.requests import Ask, Request
 from led_env.observers.standpoint import DIRECTIONS, Standpoint
 from led_env.observers.walking import Walk
@@ -50,7 +50,7 @@ def report(order: Request, walk: Walk, here: Standpoint, done: bool, last: bool)
         return f"{_failure(order, walk)} {whereabouts}"
     if isinstance(walk, walking.ToThing) and walk.reached:
         others = [seen for goal in walk.goals if (seen := here.find(goal.name)) and seen is not walk.reached]
-        things = [walk.reached, *(seen for seen in others if is_near(here, seen))]
+        things = [walk.reached, *(seen for seen in others if here.is_near(seen))]
         here.position = Position("doorway") if order.detail == "doorway" else position_at(here, things, order.detail)
     elif isinstance(walk, walking.ToPart):
         here.position = Position(walk.part)

@@ -40,7 +40,7 @@ LANDMARK = _by_name(
         -4.0: "pillow, bedspread, headboard, towel, book, chandelier, carpet",
     }
 )
-USUAL_INTEREST, USUAL_LANDMARK = -1.0, -1.7  # of everything else, things outside the lexicon included
+USUAL_INTEREST, USUAL_LANDMARK = -0.3, -1.7  # of everything else, things outside the lexicon included
 
 # Log-odds that people stop in a kind of room. Others have 0.
 ROOM_APPEAL = _by_name(

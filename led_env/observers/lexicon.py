@@ -21,7 +21,7 @@ def word_set(text: str) -> frozenset[str]:
 
 THINGS = _synonyms(
     """couch/sofa/sectional/loveseat/love seat/settee, armchair/recliner/sofa chair/arm chair/easy chair,
-    lounge chair/lounger/chaise/deck chair, chair/seat/seating, stool/bar stool/barstool,
+    lounge chair/lounger/chaise/chaise lounge/deck chair, chair/seat/seating, stool/bar stool/barstool,
     ottoman/footstool/foot stool/footrest, bench, pew, table, coffee table, dining table/dining room table,
     pool table/billiard table/billiards table, ping pong table, desk, nightstand/night stand/bedside table,
     end table/side table, bed, headboard, bedspread/blanket/comforter/bedding/quilt/bed spread/duvet/sheet/bedsheet/
@@ -52,13 +52,13 @@ ROOMS = _synonyms(
     stairwell/landing, yard/garden/backyard/courtyard"""
 )
 COLOURS = _synonyms(
-    """white/whitish, black, gray/grey/grayish/greyish/charcoal, brown/brownish, beige/tan/cream/ivory/off white/tannish/creamy/creamish,
-    red/reddish/maroon/burgundy, orange/orangish,
-    yellow/yellowish, gold/golden/brass, green/greenish/olive,
+    """white/whitish, black, gray/grey/grayish/greyish/charcoal, brown/brownish,
+    beige/tan/cream/ivory/off white/tannish/creamy/creamish,
+    red/reddish/maroon/burgundy, orange/orangish, yellow/yellowish, gold/golden/brass, green/greenish/olive,
     blue/teal/bluish/navy/turquoise, purple/violet/lavender/purplish,
     pink/pinkish, silver/steel/stainless/chrome,
     wooden/wood/hardwood/oak, glass, marble/granite, tiled/tile, stone/concrete/cement, brick, metal/iron, leather,
-    wicker, striped/stripe, patterned/floral/pattern/checkered/checkerboard/design/print"""
+    wicker, striped/stripe/strip, patterned/floral/pattern/checkered/checkerboard/design/print"""
 )
 MATERIALS = word_set("wooden, glass, marble, tiled, stone, brick, metal, leather, wicker, striped, patterned")
 # What another person might call the same colour.

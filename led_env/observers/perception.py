@@ -21,7 +21,8 @@ __all__ = ["BACKGROUND", "Noise", "Percept", "Place", "Seen"]
 Place = tuple[float, float, float]  # metres east, north and up from where the game began
 SAME_ROOM_M = 5.0  # within this distance, a room of the same kind is taken for the same room
 _DOUBT, _SHARPNESS = 1.45, 6.0  # of the logistic model in `find`, fitted to when people say yes
-DRIFT = 1.5
+OWN_VANTAGE = -1
+_DRIFT = 2.0  # the chance of another vantage, as a multiple of `Noise.overlook`
 _DRAWS = 12  # tries at finding something new to name
 
 
@@ -31,7 +32,8 @@ class Noise:
 
     Attributes:
         overlook: of missing each glimpse of a thing. Captions miss things too, so this is also the
-            chance of seeing each thing that is usual in the room but in no caption.
+            chance of seeing each thing that is usual in the room but in no caption. Twice
+            this is the chance that it describes the room as seen from one step away (see `vantages`).
         miss_colour: of being unable to tell a thing's colour.
         mistake_colour: of calling a colour by a similar one. Above 0, it also guesses a plausible
             colour where the captions give none.
@@ -40,7 +42,7 @@ class Noise:
 
     overlook: float = 0.35
     miss_colour: float = 0.05
-    mistake_colour: float = 0.3
+    mistake_colour: float = 0.1
     miss_room: float = 0.05
 
     def __post_init__(self) -> None:
@@ -59,23 +61,43 @@ class Seen:
     colour: str | None = None
     colour_known: bool = False  # whether `colour` has been decided
     counted: bool = False  # whether it has committed itself to `count`
+    part_of_room: str | None = None  # where it has agreed that the thing stands
     noun: str | None = None  # its own word for the thing, once it has used one
     mentioned: bool = False
+
+
+def vantages(view: View, noise: Noise) -> list[tuple[float, int]]:
+    """The places whose scene the Observer may talk from, each with its chance: `OWN_VANTAGE`, or an index of `nearby`.
+
+    A person's words fit the next node in the room about as well as their own, while the captions of
+    two such nodes differ by chance. One vantage is drawn per game and spot, so that no amount of
+    asking tells neighbours apart by their captions. Only its position is always from its own scene.
+    """
+    alike = scene_of(view).alike if noise.overlook else ()
+    elsewhere = min(_DRIFT * noise.overlook, 1.0) if alike else 0.0
+    return [(1 - elsewhere, OWN_VANTAGE), *((elsewhere / len(alike), index) for index in alike)]
+
+
+def choose_vantage(view: View, noise: Noise, random: Random) -> int:
+    roll = random.random()
+    for chance, vantage in vantages(view, noise):
+        if (roll := roll - chance) < 0:
+            return vantage
+    return OWN_VANTAGE
 
 
 class Percept:
     """What the Observer notices at one spot. `earlier` are its percepts of other spots in this game.
 
-    A person's words fit the next node in the room about as well as their own, while the captions
-    of two nodes differ by chance. So the Observer may talk from the `scene` of a place one step
-    away, though it always walks by the `actual` one.
+    It talks from the `scene` of its vantage. It walks, and says where it stands, by the `actual` one.
     """
 
-    def __init__(self, view: View, place: Place, earlier: Sequence["Percept"], noise: Noise, random: Random) -> None:
+    def __init__(
+        self, view: View, vantage: int, place: Place, earlier: Sequence["Percept"], noise: Noise, random: Random
+    ) -> None:
         self.place, self.noise, self.random = place, noise, random
-        self.scene = self.actual = scene = scene_of(view)
-        if scene.alike and random.random() < DRIFT * noise.overlook:
-            self.scene = scene_of(view.nearby[random.choice(scene.alike)].view)
+        self.actual = scene = scene_of(view)
+        self.scene = scene if vantage == OWN_VANTAGE else scene_of(view.nearby[vantage].view)
         self._looked: dict[str, float] = {}
         self._denied: set[str] = set()
         for other in reversed(earlier):
@@ -88,7 +110,7 @@ class Percept:
             self.room = scene.room if random.random() >= noise.miss_room else None
             self.said_room, self._in_room = False, {}
 
-    def notice(self, name: str, effort: float | None = None) -> Seen | None:
+    def notice(self, name: str, effort: float | None = None, scene: Scene | None = None) -> Seen | None:
         """The thing of exactly this name, if the Observer sees one.
 
         It misses the thing with a chance of `overlook ** effort`. The default effort is the number
@@ -96,19 +118,17 @@ class Percept:
         """
         if name in self._denied:
             return None
+        thing = (scene or self.scene).things.get(name)
         if effort is None:
-            effort = thing.glimpses if (thing := self._thing(name)) else 1.0
+            effort = thing.glimpses if thing else 1.0
         if name not in self._in_room and effort > self._looked.get(name, 0):
             self._looked[name] = effort
-            if seen := self._look_for(name, effort):
+            if seen := self._look_for(name, thing, effort):
                 self._in_room[name] = seen
         return self._in_room.get(name)
 
-    def _thing(self, name: str) -> Thing | None:
-        return self.scene.things.get(name) or self.actual.things.get(name)
-
-    def _look_for(self, name: str, effort: float) -> Seen | None:
-        thing, overlook, roll = self._thing(name), self.noise.overlook, self.random.random()
+    def _look_for(self, name: str, thing: Thing | None, effort: float) -> Seen | None:
+        overlook, roll = self.noise.overlook, self.random.random()
         if thing is not None and (thing.in_view or overlook):
             if name in BACKGROUND or roll >= overlook**effort:
                 return Seen(name, self.random.choice(thing.phrases), thing.count)
@@ -148,16 +168,16 @@ class Percept:
 
     def evidence(self, seen: Seen) -> Thing | None:
         """What this spot's scene has on a thing. None for one that is guessed, or remembered from a few steps away."""
-        return self._thing(seen.name)
+        return self.scene.things.get(seen.name)
 
-    def draw(self, choices: Weighted, skip: Container[str] = ()) -> Iterator[Seen]:
+    def draw(self, choices: Weighted, skip: Container[str] = (), scene: Scene | None = None) -> Iterator[Seen]:
         """Different things that it notices, at random by their weights."""
         tried = set()
         for _ in range(_DRAWS if choices.names else 0):
             name = choices.names[bisect(choices.totals, self.random.random() * choices.totals[-1])]
             if name not in tried and name not in skip:
                 tried.add(name)
-                if seen := self.notice(name):
+                if seen := self.notice(name, scene=scene):
                     yield seen
 
     def colour_of(self, seen: Seen) -> str | None:

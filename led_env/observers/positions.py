@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from led_env.observers.lexicon import OUTDOORS, word_set
 from led_env.observers.perception import Percept, Seen
-from led_env.observers.scene import Scene
+from led_env.observers.scene import Scene, Thing, are_together
 
-TRUE_POSITION = 1.0
 NEAR = 1.6  # a thing with this much nearness is within a step or two
 
 _BESIDE = ("next to", "next to", "by", "near", "near", "beside", "close to")
@@ -37,11 +36,10 @@ class Position(NamedTuple):
 
 def choose_position(percept: Percept) -> Position | None:
     """Drawn as people's answers are, given what they have around them. None if there is nothing to go by."""
-    random = percept.random
-    scene = percept.actual if random.random() < TRUE_POSITION else percept.scene
+    scene, random = percept.actual, percept.random
     if random.random() < doorway_chance(scene):
         return Position("doorway", room=scene.next_rooms[0].name if scene.next_rooms else None)
-    landmarks = list(islice(percept.draw(scene.to_stand_at), 2))
+    landmarks = list(islice(percept.draw(scene.to_stand_at, scene=scene), 2))
     part = part_of_room(scene)
     if part and random.random() < (0.15 if landmarks else 1):
         return Position(part, tuple(landmarks[:1]))
@@ -49,9 +47,15 @@ def choose_position(percept: Percept) -> Position | None:
         return None
     first = landmarks[0]
     two_sides = len(landmarks) == 2 and first.name != "stairs" and all(seen.name != "rug" for seen in landmarks)
-    if two_sides and is_near(percept, landmarks[1]) and random.random() < 0.42:
+    if two_sides and random.random() < _between_chance(scene.things[first.name], scene.things[landmarks[1].name]):
         return Position("between", tuple(landmarks))
     return Position(random.choice(relations_to(percept, first)), (first,))
+
+
+def _between_chance(first: Thing, second: Thing) -> float:
+    if min(first.nearness, second.nearness) < NEAR:
+        return 0.0
+    return 0.25 if are_together(first, second) else 0.75
 
 
 def relations_to(percept: Percept, seen: Seen) -> tuple[str, ...]:
@@ -64,11 +68,6 @@ def relations_to(percept: Percept, seen: Seen) -> tuple[str, ...]:
         at_foot = 1 if at_head else 4 if scene.num_ways < 3 else 12
         return (*["at the foot of"] * at_foot, "at the side of", "at the side of", "next to", "next to", "beside")
     return _RELATIONS.get(seen.name, _FACED)
-
-
-def is_near(percept: Percept, seen: Seen, nearness: float = NEAR) -> bool:
-    thing = percept.evidence(seen)
-    return thing is not None and (thing.within_reach or thing.nearness >= nearness)
 
 
 def doorway_chance(scene: Scene) -> float:

@@ -12,6 +12,7 @@ from led_env.observers.phrases import Phrase, phrases
 from led_env.observers.view import Exit, View
 
 STAIR_RISE_M = 0.35  # a step that climbs this much is on stairs
+_SHARPNESS = 2.0  # people know what they stand at better than the fitted model does, so its favourite is drawn more
 _ALIKE_M = 3.0
 _SIGHT_M = 5.0  # a place farther off than this is not seen into
 _FULL_VIEW = 24  # captions per node in Matterport's houses; where there are fewer, each counts for more
@@ -98,7 +99,7 @@ class Scene:
         notable = [thing for thing in self.things.values() if is_notable(thing.name)]
         self.to_describe = _weighted({thing.name: thing.interest for thing in notable})
         landmarks = {thing.name: thing.closeness for thing in notable if thing.name not in habits.BACKGROUND}
-        self.to_stand_at = _weighted({name: SHARPNESS * value for name, value in landmarks.items()})
+        self.to_stand_at = _weighted({name: _SHARPNESS * value for name, value in landmarks.items()})
         # On the spot one can also judge the floor space, and whether there is something to stand at.
         space = 0.6 * math.log(max(len(ways), 1) / 4) - 0.5 * (self.one_sided - 0.4)
         space += 0.5 * (min([2.5, *(way.distance for way in ways)]) - 1.4) - (self.stairs == "middle")
@@ -108,9 +109,6 @@ class Scene:
 
     def __deepcopy__(self, memo: object) -> "Scene":
         return self
-
-
-SHARPNESS = 1.0
 
 
 def scene_of(view: View) -> Scene:

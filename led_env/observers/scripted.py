@@ -8,7 +8,7 @@ from led_env.observers import describing, errands
 from led_env.observers.answers import ANSWERS, CANNOT_TELL
 from led_env.observers.confirming import CONFIRMATIONS
 from led_env.observers.context import Context
-from led_env.observers.perception import Noise, Place
+from led_env.observers.perception import Noise, Place, choose_vantage
 from led_env.observers.requests import WALKS, Ask, Request, understand
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.view import View
@@ -24,10 +24,11 @@ _NO_NOISE = Noise(0, 0, 0, 0)
 _TO_DESCRIBE = (0.43, 0.55)
 _TO_PLACE_ITSELF = (0.3, 0.35)
 _AFTER_ANSWERING = (0.26, 0.45)
+_POOR_APPEAL = -0.7
 _OPEN = (Ask.ROOM, Ask.DESCRIBE, Ask.FURNITURE, Ask.GREETING, Ask.LOST)
-_PLACING = (Ask.POSITION, Ask.NEXT_TO, Ask.FOUND, Ask.RELATION)
+_PLACING = (Ask.WHERE, Ask.POSITION, Ask.NEXT_TO, Ask.FOUND, Ask.RELATION)
 _ADDS_NOTHING = (Ask.STAY, Ask.THANKS, Ask.REPEAT)
-_VOLUNTEERS_POSITION = (0.3, 0.6)  # in the first round, and in later ones
+_VOLUNTEERS_POSITION = (0.45, 0.7)  # in the first round, and in later ones
 
 
 class ScriptedObserver:
@@ -54,12 +55,16 @@ class ScriptedObserver:
         self.wanders = self.noise != _NO_NOISE if wanders is None else wanders
         self.reset(0)
 
-    def reset(self, seed: int) -> None:
-        """Begin a new game. The same seed, views and messages give the same steps and replies."""
-        self._random = Random(seed)
-        self._forget()
+    def reset(self, seed: int, vantage: int | None = None) -> None:
+        """Begin a new game. The same seed, views and messages give the same steps and replies.
 
-    def _forget(self) -> None:
+        `vantage` fixes the choice among `perception.vantages` at the first spot, for Locators that rehearse.
+        """
+        self._random = Random(seed)
+        self._forget(vantage)
+
+    def _forget(self, vantage: int | None = None) -> None:
+        self._first_vantage = vantage
         self._trail: list[Place] = [(0.0, 0.0, 0.0)]
         self._facing = self._random.random() * math.tau
         self._standpoints: dict[tuple[int, int, int], Standpoint] = {}
@@ -100,7 +105,10 @@ class ScriptedObserver:
         here = self._standpoints.get(spot(place))
         if here is None:
             earlier = list(self._standpoints.values())
-            here = self._standpoints[spot(place)] = Standpoint(view, place, earlier, self.noise, self._random)
+            vantage = None if earlier else self._first_vantage
+            if vantage is None:
+                vantage = choose_vantage(view, self.noise, self._random)
+            here = self._standpoints[spot(place)] = Standpoint(view, vantage, place, earlier, self.noise, self._random)
             here.facing = self._facing
         return here
 
@@ -126,7 +134,9 @@ class ScriptedObserver:
         if self._random.random() < chance_of_leaving(here.actual, setting_off):
             after = max((number + 1 for number, open_ in enumerate(is_open) if not open_), default=0)
             now.requests.insert(after, _UNASKED)
-            now.restless, now.same_room = going_on, bool(placing) and self._random.random() < 0.7
+            now.restless = going_on
+            # Once it has described a room, it keeps to it, unless the room is a poor one to be found in.
+            now.same_room = self._context.last_reply is not None and here.actual.appeal > _POOR_APPEAL
 
     def _walk(self, now: "_Round", view: View, here: Standpoint) -> int | None:
         """The next step of the first request, or None once that is over."""
@@ -148,6 +158,8 @@ class ScriptedObserver:
         order, now.walk = now.requests.pop(0), None
         if order is not _UNASKED:
             now.said.append(errands.report(order, walk, here, done, last=not now.requests))
+        elif here is not now.start and now.said and here.actual.room != now.start.actual.room:
+            now.said += ["I have moved on.", describing.description(here, name_room=True)]
         elif here is not now.start and now.said:
             now.said.append(describing.position(here, moved=True))
         elif here is not now.start and now.start.said_room:

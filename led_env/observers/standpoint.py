@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 
 from led_env.observers.perception import Percept, Seen
-from led_env.observers.positions import Position, choose_position
+from led_env.observers.positions import NEAR, Position, choose_position
 
 DIRECTIONS = {"ahead": 0.0, "right": math.pi / 2, "behind": math.pi, "left": -math.pi / 2}
 
@@ -22,6 +22,13 @@ class Standpoint(Percept):
     @property
     def has_position(self) -> bool:
         return "position" in self.__dict__
+
+    def is_near(self, seen: Seen, nearness: float = NEAR) -> bool:
+        """Whether a thing is within a step or two. One that it has placed itself by always is."""
+        if self.has_position and self.position and seen in self.position.things:
+            return True
+        thing = self.evidence(seen)
+        return thing is not None and (thing.within_reach or thing.nearness >= nearness)
 
     def direction_to(self, heading: float | None) -> str | None:
         if heading is None:

@@ -16,6 +16,7 @@ from led_env.observers.scene import STAIR_RISE_M, Scene, appeal_of, room_of, roo
 from led_env.observers.view import Exit, View
 
 FLIGHT_M = 2.0  # a climb of this much is another floor
+_CHOOSINESS, _USUAL_APPEAL = 2.0, 0.6
 _NOWHERE = View()
 
 
@@ -85,15 +86,12 @@ class Wander(Walk):
         return self.random.random() > chance_of_leaving(here.actual, self._restless)
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        return DRAWN * appeal_of(there) - 0.3 * abs(way.rise)
-
-
-DRAWN, CHOOSY, USUAL = 1.0, 1.3, 0.5
+        return _CHOOSINESS * appeal_of(there) - 0.3 * abs(way.rise)
 
 
 def chance_of_leaving(scene: Scene, usual: float) -> float:
     """`usual` is the chance at a place of average appeal."""
-    odds = usual / (1 - usual) * math.exp(CHOOSY * (USUAL - scene.appeal))
+    odds = usual / (1 - usual) * math.exp(_CHOOSINESS * (_USUAL_APPEAL - scene.appeal))
     return odds / (1 + odds)
 
 

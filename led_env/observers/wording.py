@@ -44,7 +44,7 @@ _DIRECTION_WORDS = {
     "right": ("to my right", "on my right"),
 }
 _NUMBER_WORDS = {value: word for word, value in NUMBERS.items()}
-SAYS_COLOUR = 0.55  # the chance of giving a thing's colour unasked
+SAYS_COLOUR = 0.7  # the chance of giving a thing's colour unasked
 
 
 def pick(here: Percept, *choices: str) -> str:

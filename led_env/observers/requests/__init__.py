@@ -38,11 +38,13 @@ _REMARKS = tuple(
 # One answer serves for both.
 _COVERED_BY = {
     Ask.DESCRIBE: {Ask.ROOM},
+    Ask.WHERE: {Ask.ROOM, Ask.DESCRIBE, Ask.POSITION},
     Ask.POSITION: {Ask.NEXT_TO, Ask.RELATION},
     Ask.EXPLORE: set(WALKS - {Ask.EXPLORE}),
 }
 _ASKED_LAST = {Ask.POSITION, Ask.NEXT_TO, Ask.RELATION, Ask.GO_TO}
 _FOUND_IT = re.compile(r"\bi (think i |can )?(see|found|have|got)\b|\bgot it\b")
+_RETRACTION = re.compile(r"((no|wait|actually|please),? )*(dont|do not)( do (it|that))?( please)?")
 _CHECK = re.compile(r"((is|does) (that|this|it) (sound |seem |look )?|am i |sounds? )?(right|correct|it|you|familiar)")
 
 
@@ -52,8 +54,11 @@ def understand(message: str) -> tuple[Request, ...]:
     requests: list[Request] = []
     remarks: list[str] = []
     for clause in clauses(message)[-_MOST_CLAUSES:]:
-        if request := _request(clause, remarks[-1] if remarks else ""):
-            requests.append(request)
+        if _RETRACTION.fullmatch(clause.text):  # "Go upstairs. No, don't."
+            requests = [*(request for request in requests if request.ask not in WALKS), Request(Ask.STAY)]
+        elif request := _request(clause, remarks[-1] if remarks else ""):
+            forbidden = clause.joined and requests[-1:] == [Request(Ask.STAY)] and request.ask in WALKS
+            requests += [] if forbidden else [request]  # "don't go and open the door" is all one order
         else:
             remarks.append(clause.text)
     if not requests:

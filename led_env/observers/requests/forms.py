@@ -13,7 +13,8 @@ _PARTS = {
     "NTH": "(first|second|third|top|bottom|ground|upper|lower|main|middle|1st|2nd|3rd)",
     "THINGS": "(?P<things>.*)",
     "THE_THINGS": "(?P<things>(the|that|those) (?!room|area).*|it$|they$|them$)",
-    "CLUES": "(details?|info|information|features?|objects?|items?|things|stuff|landmarks?|clues?|hints?)",
+    "CLUES": "(details?|info|information|features?|objects?|items?|things|stuff|landmarks?|clues?|hints?"
+    "|descriptions?)",
     "FEW": r"(\w+ ){0,3}",
 }
 
@@ -38,7 +39,7 @@ FORMS = (
     *_form(
         Ask.COLOUR,
         "What colour is the rug?",
-        "(what|which|any|describe|tell me|give me) ... colors?",
+        "(what|which|any|describe|tell me|give me) ... colors?|the colors? of",
         r"^(the )?(\w+ )?colors?",
         "what ... (made (of|from)|material)",
         r"what KIND of (?P<things>floor\w*)(?! are you on)",
@@ -50,11 +51,12 @@ FORMS = (
         "(you|it|this|that) FEW(upstairs|downstairs|basement)|^(up|down)stairs",
         r"NTH( or \w+)? (floor|level|story)",
     ),
+    *_form(Ask.STAIRS, "Do the stairs go up or down?", r"^(do|does|are|is) the (stair\w*|steps) FEW(up|down)(stairs)?"),
     *_form(
         Ask.INDOORS,
         "Are you inside or outside?",
         "(in|out)(side|doors?) or FEW(in|out)(side|doors?)?",
-        r"are you (\w+ )?(in|out)(side|doors)( the house)?$",
+        r"are you (\w+ )?((in|out)(side|doors)( the house)?|in a room)$",
     ),
     *_form(
         Ask.SIZE,
@@ -74,7 +76,7 @@ FORMS = (
     *_form(
         Ask.RELATION,
         "Where are you in relation to the bed?",
-        "(relation|relative|respect|compared|reference|regards?) (to|of) THINGS",
+        "(relation|relative|respect|compared|reference|regards?) (to|of) (?!you)THINGS",
         "how (far|close|near)THINGS",
         "WH (side|end|part|corner) of (?!the room)(?P<things>(the|that|it).*)",
     ),
@@ -98,7 +100,8 @@ FORMS = (
         "(what|anything) ... (behind you|in front of you|ahead|your (left|right)|(left|right) of you)",
         "what ... (facing|looking at)",
     ),
-    *_form(Ask.ON, "What is on the wall?", "(what|anything|something) ... (on|on top of) THE_THINGS"),
+    *_form(Ask.UNANSWERABLE, "What pattern is on the rug?", "what (is the |KIND of )?(shape|size|pattern|design)"),
+    *_form(Ask.ON, "What is on the wall?", "(what ... on|(any|some)thing( else)? on)( top of)? THE_THINGS"),
     *_form(Ask.BESIDE, "What is next to the bed?", "(what|anything) ... (NEAR|around|behind|under|above) THE_THINGS"),
     *_form(
         Ask.ROOM,
@@ -119,12 +122,13 @@ FORMS = (
         Ask.UNANSWERABLE,
         "How old is the house?",
         "how (big|large|long|wide|tall|high|old|many)",
-        "what (is the )?(shape|size|pattern|design|time|direction)",
+        "what (time|direction)",
     ),
+    *_form(Ask.WHERE, "Where are you?", "^where ... (you|we|at)|^where$|(tell me|describe|say) FEW(where)"),
     *_form(
         Ask.DESCRIBE,
         "What do you see?",
-        r"where ... (you|we|at)|^where$|desc\w+|tell me|else|surround\w*|look around",
+        r"desc(?!ription)\w+|tell me|surroundings?|look around|(what|anything|something) FEW(else)",
         "what ... (see|seeing|around|near|nearby|CLUES|in (the|that|this) room|there|your location)",
         "(more|other|any|give me) FEW(CLUES)",
         r"^((is there|do you see|can you see|see) )?(any|some)thing($| (more|unique|distinct\w*|notable|interest\w*))",

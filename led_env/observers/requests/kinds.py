@@ -11,11 +11,13 @@ class Ask(Enum):
     ROOM = auto()
     DESCRIBE = auto()
     FURNITURE = auto()
+    WHERE = auto()  # where are you?
     POSITION = auto()
     NEXT_TO = auto()
     RELATION = auto()  # where are you in relation to the bed?
     WHERE_IS = auto()
     LEVEL = auto()
+    STAIRS = auto()
     INDOORS = auto()
     SIZE = auto()
     NEXT_ROOM = auto()

@@ -12,17 +12,18 @@ _VERB = (
 _POLITE = (
     r"(?:(?:can|could|would|will) you(?: mind)?|(?:are you able|is it possible(?: for you)?|i (?:need|want) you"
     r"|i?d like you|i would like you|you (?:need|have|might need|may need|might have|may have)) to"
-    r"|you (?:can|could|should|may)|if you (?:can|could),?|why dont you|lets|try(?: to| and)?"
+    r"|(?:is there )?any way (?:to|you can|you could)|have to"
+    r"|you (?:can|could|should|may|must)|if you (?:can|could),?|why dont you|lets|try(?: to| and)?"
     r"|please|maybe|just|possibly|perhaps|now|keep)"
 )
 _ORDER = re.compile(rf"(?:{_POLITE} )*(?={_VERB}\b)")
+_MOVES = _VERB.replace("|find|finding", "").replace("|position", "")
+_NEGATOR = r"(?<!why )\b(?:dont|not|never|no|neednt|shouldnt|mustnt|cant|without|avoid|stop|quit|refrain from)"
+_BETWEEN = r"(?:you|to|ever|even|want|need|have|try|dare|please|for|more|bother|allowed|be|think|about|of|should|like)"
 _NEGATED = re.compile(
-    rf"(?<!why )\b(?:dont|not|never|no need|neednt|shouldnt|mustnt|cant|without|avoid|stop|quit|no|refrain from)"
-    rf"(?: (?:you|to|ever|even|want|need|have|try|dare|please|for|more|bother|allowed|be)\b,?){{0,4}} {_VERB}\b"
+    rf"{_NEGATOR}(?: {_BETWEEN}){{0,4}} {_MOVES}\b|^(?:dont|do not|never)\b.*\b{_MOVES}\b|\b{_MOVES} (?:nowhere|not|no)\b"
 )
-_ABOUT_THE_LOCATOR = re.compile(
-    r"\b(i|we|im|it|they|that) (\w+ ){0,2}(cant|dont|not|doesnt)( \w+ to)? (find|get|go|move)\b"
-)
+_ABOUT_THE_LOCATOR = re.compile(r"\b(i|we|im|it|they|that) (\w+ ){0,2}(cant|dont|not|doesnt)( \w+ to)? (get|go|move)\b")
 _STAY = re.compile(
     rf"(?:{_POLITE} )*(?:stay|remain|stop|freeze|wait (?:t?here|where)"
     r"|(?:stand|hold|keep|sit) (?:still|t?here|right t?here))\b"
@@ -56,6 +57,8 @@ _REFERS = re.compile(r"\b(it|them|that|there|one|those|closer)\b")
 def order_in(text: str) -> Request | None:
     if _STAY.match(text) or (_NEGATED.search(text) and not _ABOUT_THE_LOCATOR.search(text) and _forbids(text)):
         return Request(Ask.STAY)
+    if re.search(rf"{_MOVES}\b.* is (forbidden|prohibited|not (allowed|needed|necessary))", text):
+        return Request(Ask.STAY)
     polite = _ORDER.match(text)
     if not polite:
         return None
@@ -64,7 +67,7 @@ def order_in(text: str) -> Request | None:
         r"get it|take (a look|your time|a guess)|find (out|you)|going to\b|position( in|$)|go (on|ahead)$", text
     ):
         return None
-    named = named_in(text.partition(" ")[2])
+    named = named_in(re.sub(r"^\w+|\b(a|one|few|\w+ of|two|\d+) steps?\b|\bnot\b.*", "", text))
     ask = next((ask for ask, pattern in _WALKS if pattern.search(text)), None)
     if ask is Ask.GO_BACK:
         return Request(ask, detail="start" if re.search(r"\b(start|beg[ai]n|first|original)", text) else None)

@@ -27,7 +27,7 @@ _DIRECTIONS = (
 # Nouns that say nothing about what is meant.
 _EMPTY = frozenset(
     """room, area, place, spot, location, position, house, building, map, detail, feature, object, item, relation,
-    relative, chance, direction, surrounding, landmark, idea, info, information, description, bit, step, able, try,
+    relative, chance, direction, surrounding, landmark, idea, info, information, description, bit, someone, able, try,
     sure, guess, help, time, moment, vicinity, line, view""".replace(",", " ").split()
 )
 
@@ -42,7 +42,7 @@ def direction_in(text: str) -> str | None:
 
 def named_in(text: str) -> tuple[Phrase, ...]:
     """The things and kinds of room that a clause names."""
-    named = (found for found in phrases(text) if found.name not in _EMPTY and found.noun.split()[-1] != "step")
+    named = (found for found in phrases(text) if found.name not in _EMPTY)
     return tuple(map(_respelled, named))
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from led_env.observers.lexicon import NAMES, ROOMS, THINGS, terms
+from led_env.observers.lexicon import NAMES, ROOMS, THINGS, mentions, terms
 from led_env.observers.phrases import ADJECTIVES, Phrase, colours_in
 from led_env.observers.requests.forms import FORMS, NEAR
 from led_env.observers.requests.kinds import Ask, Request
@@ -35,7 +35,9 @@ def question_in(text: str, asked: bool) -> Request | None:
         return None
     text = _IDLE_WORDS.sub("", text) if _YES_OR_NO.match(text) else text
     for form in FORMS:
-        if match := form.pattern.search(text):
+        match = form.pattern.search(text)
+        # "Is there a table with some things on it?" asks about the table.
+        if match and not (form.ask is Ask.DESCRIBE and _YES_OR_NO.match(text) and mentions(text[: match.start()])):
             return _open(form.ask, match)
     if re.match(r"(what|which|where|why|how|who|when)\b", text):
         return Request(Ask.UNANSWERABLE)
@@ -60,6 +62,8 @@ def _open(ask: Ask, match: re.Match[str]) -> Request:
         return Request(ask)
     part = match.groupdict().get("things", text)
     things = named_in(part)
+    if ask is Ask.COLOUR and " the " not in text:
+        things = tuple(thing for thing in things if thing.name in THINGS)
     if ask is Ask.AGAIN or (things and not things[0].is_room and not re.search(r"stands? out", text)):
         return Request(ask, things)
     if not things and (_PRONOUN.search(part) or ask is Ask.COUNT) and "room" not in part:
@@ -79,6 +83,10 @@ def yes_or_no(text: str) -> Request:
     if re.match(rf"(?:right |standing )?(?:{NEAR}|at|in|on|behind)\b", text):
         return _about_self(text, things)
     exists = _EXISTS.match(text)
+    if exists and len(things) > 1 and things[0].is_room and " have " in text:
+        things = things[1:]
+    if re.match(r"is (it|that|this)\b", text) and things and things[0].name in THINGS and not things[0].link:
+        return Request(Ask.IS_THERE, things, None, either)
     if not exists and re.match(r"(is|are|does|do) (it|they|that|this)\b|its\b", text):
         return _is_like(text, (), things)
     if (
@@ -94,7 +102,7 @@ def yes_or_no(text: str) -> Request:
         return _is_like(text, things[:1], ()) if not things[0].is_room else Request(Ask.UNANSWERABLE)
     if not things or things[0].link not in (None, "of", "with", "like"):
         return Request(Ask.UNANSWERABLE)
-    if not exists and re.match(r"(is|are) (the|those|these|your|both|all)\b|the\b", text):
+    if not exists and re.match(r"(is|are) (the|those|these|your|both|all)\b|the .* (is|are) |(is|are) floor", text):
         return _is_like(text, things[:1], things[1:])
     if not exists and not (things[0].name in THINGS or things[0].is_room):
         return Request(Ask.UNANSWERABLE)
@@ -116,7 +124,7 @@ def _about_self(text: str, things: tuple[Phrase, ...]) -> Request:
         return Request(Ask.IS_AT, things, "in", either)
     if either or re.search(r"\b(left|side|facing)\b|\b(the|your) right\b", text):
         return Request(Ask.RELATION, things[:1]) if things else Request(Ask.POSITION)
-    placed = re.search(rf"\b({NEAR}|at|on|in|behind|under|against|outside|towards?|around)\b", text)
+    placed = re.search(rf"\b({NEAR}|at|on|in|behind|under|above|below|against|outside|towards?|around)\b", text)
     if placed and (things or relation in PARTS_OF_ROOMS or _PRONOUN.search(text)):
         return Request(Ask.IS_AT, things, relation)
     return Request(Ask.UNANSWERABLE)
@@ -124,7 +132,7 @@ def _about_self(text: str, things: tuple[Phrase, ...]) -> Request:
 
 def _is_like(text: str, subject: tuple[Phrase, ...], others: tuple[Phrase, ...]) -> Request:
     """ "Is the couch green?" `about` has the thing with the claimed colours, then the things that it is placed by."""
-    words = terms(text)
+    words, others = terms(text), tuple(other for other in others if other.name != "light")
     if subject and subject[0].name not in THINGS and subject[0].noun.split()[0] in NAMES:
         # "Is the couch comfy" reads as one noun.
         subject = (subject[0]._replace(name=NAMES[subject[0].noun.split()[0]], noun=subject[0].noun.split()[0]),)
@@ -137,8 +145,10 @@ def _is_like(text: str, subject: tuple[Phrase, ...], others: tuple[Phrase, ...])
     claimed = tuple(colour for colour in colours_in(text) if not any(colour in other.colours for other in others))
     claimed = claimed or tuple(colours_in(words[-1]))  # "are the pillows on the chair red"
     adjectives = tuple(word for word in words if word in ADJECTIVES and not any(word in o.adjectives for o in others))
+    adjectives += ("light",) * ("light colored" in text or text.endswith(" light"))
+    part = relation_in(text) if relation_in(text) in ("corner", "middle") else None
     placed = tuple(other for other in others if other.link or other.name in THINGS)
-    if (len(others) > len(placed) and not claimed) or not (claimed or adjectives or placed):
+    if (len(others) > len(placed) and not claimed) or not (claimed or adjectives or placed or part):
         return Request(Ask.UNANSWERABLE)
     thing = (subject[0] if subject else Phrase("", ""))._replace(colours=claimed, adjectives=adjectives)
-    return Request(Ask.IS_LIKE, (thing, *placed), either=" or " in text)
+    return Request(Ask.IS_LIKE, (thing, *placed), part, " or " in text)
