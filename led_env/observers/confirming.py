@@ -18,8 +18,8 @@ from led_env.observers.wording import a_thing, pick, sentence, the_thing, there_
 _NEAR_ENOUGH = 1.0  # people who are asked whether they are near a thing mostly agree
 
 
-def _yes(here: Standpoint, text: str) -> str:
-    return f"{pick(here, 'Yes', 'Yes', 'Yes', 'Yeah')}, {text}."
+def _yes(text: str) -> str:
+    return f"Yes, {text}."
 
 
 def _no(text: str) -> str:
@@ -79,22 +79,22 @@ def _is_there(here: Standpoint, request: Request) -> str:
     if request.detail and (direction := here.direction_of(seen)) != request.detail:
         where = f" {wording.direction_words(here, direction)}" if direction else ", but I can't tell on which side"
         return sentence(there_is(things) + where)
-    return _yes(here, pick(here, there_is(things), there_is(things), f"I see {things}", f"I can see {things}"))
+    return _yes(pick(here, there_is(things), there_is(things), f"I see {things}", f"I can see {things}"))
 
 
 def _is_there_a_colour(here: Standpoint, colours: tuple[str, ...]) -> str:
     for thing in here.scene.things.values():
         seen = here.notice(thing.name) if set(colours) & set(thing.colours) and is_notable(thing.name) else None
         if seen and has_colour(here, seen, colours):
-            return _yes(here, there_is(a_thing(here, seen, 1)))
+            return _yes(there_is(a_thing(here, seen, 1)))
     return f"I can't make out anything {colours[0]}."
 
 
 def _is_there_a_room(here: Standpoint, name: str) -> str:
     if name == here.room:
-        return _yes(here, f"I'm {wording.in_room(here, name)}")
+        return _yes(f"I'm {wording.in_room(here, name)}")
     if any(name == other for other, _ in here.scene.next_rooms) or name in here.scene.rooms_in_sight:
-        return _yes(here, f"I can see {wording.indefinite(name)} from here")
+        return _yes(f"I can see {wording.indefinite(name)} from here")
     return _no(f"I can't see {wording.indefinite(name)} from here")
 
 
@@ -116,19 +116,19 @@ def _is_like(here: Standpoint, request: Request) -> str:
     if not verdict:
         return _correction(here, seen, claim)
     if claim.colours or claim.adjectives:
-        return _yes(here, wording.it_is(here, seen))
+        return _yes(wording.it_is(here, seen))
     subject = f"{the_thing(here, seen)} {wording.verb(here, seen)}"
     if request.detail and here.noise.overlook:
         seen.part_of_room = seen.part_of_room or request.detail
         said = f"{subject} in the {seen.part_of_room}"
-        return _yes(here, said) if seen.part_of_room == request.detail else _no(said)
+        return _yes(said) if seen.part_of_room == request.detail else _no(said)
     if not others:
         return _doubt(here, seen, claim)
     if others[0].is_room and others[0].name == here.room:
-        return _yes(here, f"{subject} in the {here.room}")
+        return _yes(f"{subject} in the {here.room}")
     other = None if others[0].is_room else here.find(others[0].name)
     if other and (other.name in BACKGROUND or not are_apart(here.evidence(seen), here.evidence(other))):
-        return _yes(here, f"{subject} by {the_thing(here, other)}")
+        return _yes(f"{subject} by {the_thing(here, other)}")
     return f"I see {the_thing(here, seen)}, but I can't tell that from here."
 
 
@@ -155,8 +155,8 @@ def _is_at(here: Standpoint, request: Request) -> str:
         return f"Close. {describing.position(here)}"
     if here.position and found[0] in here.position.things:
         here.said_position = True
-        return _yes(here, f"I'm {wording.placed(here, here.position)}")
-    return _yes(here, f"{the_thing(here, found[0])} {wording.verb(here, found[0])} close by")
+        return _yes(f"I'm {wording.placed(here, here.position)}")
+    return _yes(f"{the_thing(here, found[0])} {wording.verb(here, found[0])} close by")
 
 
 def position_at(here: Standpoint, things: list[Seen], relation: str | None) -> Position:
@@ -174,7 +174,7 @@ def _is_in_room(here: Standpoint, request: Request) -> str:
     here.said_room = True
     actual = f"I'm {wording.in_room(here, here.room)}"
     if here.room in rooms:
-        return sentence(actual) if request.either else _yes(here, actual)
+        return sentence(actual) if request.either else _yes(actual)
     if request.either:
         return f"Neither. {actual}."
     denial = f"{pick(here, 'I am not', 'I am not', 'not')} {wording.in_room(here, rooms[0], definite=True)}"
@@ -187,7 +187,7 @@ def _is_in_part(here: Standpoint, part: str) -> str:
         here.position = Position(part)
     if here.position and here.position.relation == part:
         here.said_position = True
-        return _yes(here, f"I'm {wording.placed(here, here.position)}")
+        return _yes(f"I'm {wording.placed(here, here.position)}")
     return f"{'Close' if plausible else 'Not quite'}. {describing.position(here)}"
 
 

@@ -32,7 +32,7 @@ class Noise:
 
     Attributes:
         overlook: of missing each glimpse of a thing. Captions miss things too, so this is also the
-            chance of seeing each thing that is usual in the room but in no caption. Twice
+            chance of seeing each thing that is usual in the room but in no caption. Up to twice
             this is the chance that it describes the room as seen from one step away (see `vantages`).
         miss_colour: of being unable to tell a thing's colour.
         mistake_colour: of calling a colour by a similar one. Above 0, it also guesses a plausible
@@ -74,7 +74,7 @@ def vantages(view: View, noise: Noise) -> list[tuple[float, int]]:
     asking tells neighbours apart by their captions. Only its position is always from its own scene.
     """
     alike = scene_of(view).alike if noise.overlook else ()
-    elsewhere = min(_DRIFT * noise.overlook, 1.0) if alike else 0.0
+    elsewhere = min(_DRIFT * noise.overlook, len(alike) / (len(alike) + 1))
     return [(1 - elsewhere, OWN_VANTAGE), *((elsewhere / len(alike), index) for index in alike)]
 
 

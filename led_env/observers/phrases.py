@@ -37,9 +37,9 @@ SMALL_WORDS = PREPOSITIONS | _words(
     """
 )
 ADJECTIVES = _words(
-    """large big huge small little tiny long short tall high low wide narrow round circular oval square rectangular rectangle
-    rounded
-    curved spiral dark bright pale modern old antique ornate fancy plain empty double single twin nice pretty
+    """large big huge small little tiny long short tall high low wide narrow round circular oval square rectangular
+    rectangle rounded curved spiral dark bright pale
+    modern old antique ornate fancy plain empty double single twin nice pretty
     beautiful colorful colourful fluffy decorative main whole different similar outdoor indoor closed"""
 )
 _LONGEST_NOUN = 2  # words

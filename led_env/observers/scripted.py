@@ -79,6 +79,7 @@ class ScriptedObserver:
         if self._round is None or len(dialog) != self._turn:
             if len(dialog) <= self._turn:  # a new game, though nobody called `reset`
                 self._forget()
+            self._context.last_reply = dialog[-2] if len(dialog) > 1 else None
             self._turn, self._round = len(dialog), self._begin(dialog[-1], self._standpoint(view))
         here, now = self._standpoint(view), self._round
         while now.requests:
@@ -97,8 +98,7 @@ class ScriptedObserver:
         if now.said and now.volunteers:
             now.said += self._volunteer(now, here)
         self._round = None
-        self._context.last_reply = " ".join(dict.fromkeys(now.said)) or NOT_UNDERSTOOD
-        return self._context.last_reply
+        return " ".join(dict.fromkeys(now.said)) or NOT_UNDERSTOOD
 
     def _standpoint(self, view: View) -> Standpoint:
         place = self._trail[-1]

@@ -21,7 +21,8 @@ _MOVES = _VERB.replace("|find|finding", "").replace("|position", "")
 _NEGATOR = r"(?<!why )\b(?:dont|not|never|no|neednt|shouldnt|mustnt|cant|without|avoid|stop|quit|refrain from)"
 _BETWEEN = r"(?:you|to|ever|even|want|need|have|try|dare|please|for|more|bother|allowed|be|think|about|of|should|like)"
 _NEGATED = re.compile(
-    rf"{_NEGATOR}(?: {_BETWEEN}){{0,4}} {_MOVES}\b|^(?:dont|do not|never)\b.*\b{_MOVES}\b|\b{_MOVES} (?:nowhere|not|no)\b"
+    rf"{_NEGATOR}(?: {_BETWEEN}){{0,4}} {_MOVES}\b|^(?:dont|do not|never)\b.*\b{_MOVES}\b"
+    rf"|\b{_MOVES} (?:nowhere|not|no)\b"
 )
 _ABOUT_THE_LOCATOR = re.compile(r"\b(i|we|im|it|they|that) (\w+ ){0,2}(cant|dont|not|doesnt)( \w+ to)? (get|go|move)\b")
 _STAY = re.compile(
