@@ -94,7 +94,7 @@ RECIPES = {
     # The two Locators that ship.
     "general": Recipe(
         "matcher",
-        _matching(epochs=1, goal_epochs=0),
+        _matching(epochs=1, goal_epochs=0, temperature=0.9),
         sizes={
             "text_layers": 2,
             "members": ("words", "words"),
