@@ -86,9 +86,9 @@ def _cut_views(
 
 
 def _rotation(house: House, node: int) -> NDArray[np.float64]:
-    """People who know only a position write zeros or the identity. Neither is a real camera's pose."""
+    """People who know only a position write the identity, which would be a camera that looks straight up."""
     rotation = UPRIGHT if house.rotations is None else house.rotations[node]
-    if not rotation.any() or (rotation == np.eye(3)).all():
+    if (rotation == np.eye(3)).all():
         return UPRIGHT
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.05):
         raise InputError(

@@ -196,7 +196,7 @@ def test_a_pose_without_an_orientation_is_upright(tmp_path):
     upright = camera.render_many(line_house(), 0, PANORAMA)
     assert (views(np.zeros((3, 3))) == upright).all() and (views(np.eye(3)) == upright).all()
     with pytest.raises(InputError, match="rotation"):
-        views(np.ones((3, 3)))
+        views(2 * np.eye(3))
 
 
 FAKE_HABITAT = """

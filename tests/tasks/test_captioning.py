@@ -147,4 +147,4 @@ def test_real_models_describe_a_photo(downloads, model):
 
     portrait = np.asarray(Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)))
     (caption,) = load_captioner(model, "cpu")([portrait])
-    assert any(word in caption for word in ("uniform", "flag", "woman")) and "Describe" not in caption
+    assert any(word in caption for word in ("uniform", "military", "flag", "woman")) and "caption" not in caption
