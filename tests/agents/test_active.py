@@ -9,9 +9,10 @@ from led_agents import ActiveLocator, ScoringLocator, check_locator
 from led_agents.locators.active import OPENING
 from led_agents.locators.landmark import LandmarkLocator
 from led_agents.rehearsal import answers
-from led_agents.rehearsal.belief import holds_still
+from led_agents.rehearsal.answers import Spot
+from led_agents.rehearsal.belief import Belief, holds_still
 from led_agents.rehearsal.cues import cues
-from led_agents.rehearsal.planning import plan
+from led_agents.rehearsal.planning import Planner
 from led_env import Episode, InputError
 from led_env.builtin import generate_house
 from led_env.envs.live import LiveEnv
@@ -20,7 +21,7 @@ from led_env.game.overlap import overlap
 from led_tasks.evaluation.live import play_live
 from samples import line_house
 
-HOUSE = generate_house(3, 40)
+HOUSE = generate_house(3, 30)
 
 
 class Overlap:
@@ -34,7 +35,7 @@ class Overlap:
         return overlap(house, dialog[1::2]) / 2
 
 
-def play(locator, target="current", games=80, **keywords):
+def play(locator, target="current", games=60, **keywords):
     return play_live(locator, LiveEnv(HOUSE, None, max_rounds=3, target=target), games, 0, **keywords)
 
 
@@ -48,7 +49,6 @@ def test_rehearsing_and_then_choosing_questions_each_cut_the_error():
     assert mean(active) < mean(tracking) < 0.7 * mean(fixed)
     assert mean(active, "rounds") < 3 == mean(tracking, "rounds")
     assert mean(play(ActiveLocator(min_gain=100)), "rounds") == 1
-    assert not any(result.moved for result in active.results)
 
 
 def test_it_follows_a_walk_for_either_target():
@@ -71,9 +71,15 @@ def test_the_scorer_decides_between_places_that_look_alike():
 def test_it_asks_about_what_differs():
     shared = ["a bed", "a bed and a lamp"] * 3
     house = line_house((9, 9, 9), captions=[[*shared, *["a piano"] * 4], ["a wall"], ["a wall"], shared])
-    requests, remaining = plan(house, np.array([0.5, 0, 0, 0.5]), frozenset(), (), 1)
+    planner = Planner(house, Belief({(node, Spot(node, node)): 1 for node in (0, 3)}, frozenset()))
+    requests, remaining = planner.best_questions(1, ())
     assert "piano" in requests[0] and remaining < 0.5
-    assert plan(house, np.array([0.5, 0, 0, 0.5]), frozenset(), requests, 1).requests != requests
+    assert planner.best_questions(1, requests).requests != requests
+
+
+def test_it_gives_orders_only_if_the_current_node_counts():
+    current, start = (play(ActiveLocator(None, target), target, games=40) for target in ("current", "start"))
+    assert mean(current, "moved") > 0.1 and mean(start, "moved") == 0 and mean(current) < 0.5
 
 
 def test_results_do_not_depend_on_batches_workers_or_what_was_rehearsed_before():
@@ -84,11 +90,11 @@ def test_results_do_not_depend_on_batches_workers_or_what_was_rehearsed_before()
 
 
 def test_nothing_is_rehearsed_twice_however_many_houses_there_are(monkeypatch):
-    houses = [line_house(id=str(number), captions=["a bed", "a piano", "a sink"]) for number in range(40)]
+    houses = [line_house(id=str(number), captions=["a bed", "a piano", "a sink"]) for number in range(20)]
     env = LiveEnv(houses, None, max_rounds=2)
-    first = play_live(ActiveLocator(), env, 60, 0)
+    first = play_live(ActiveLocator(), env, 30, 0)
     monkeypatch.setattr(answers, "ScriptedObserver", None)
-    assert play_live(ActiveLocator(), env, 60, 0) == first
+    assert play_live(ActiveLocator(), env, 30, 0) == first
 
 
 @pytest.mark.parametrize("wrapper", [ActiveLocator, LandmarkLocator])

@@ -10,7 +10,7 @@ from led_agents.locators.adapting import LocatorWrapper, ScoringLocator, as_scor
 from led_agents.locators.contract import BATCH_SIZE, Guesses, Observation, Probabilities, as_dialog, unbatch
 from led_agents.rehearsal.answers import POSITION, ROOM, STAY
 from led_agents.rehearsal.belief import Belief, follow, holds_still, sentences
-from led_agents.rehearsal.planning import plan
+from led_agents.rehearsal.planning import Planner
 from led_env import Dialog, House, InputError
 from led_env.data.episodes import Target
 from led_env.errors import choose
@@ -22,18 +22,18 @@ DOUBT = 0.005  # the chance that the rehearsal has ruled out the true node
 
 
 class ActiveLocator(LocatorWrapper):
-    """Asks what best tells the likeliest nodes apart, and guesses when asking would gain too little.
+    """Says what best tells the likeliest nodes apart, and guesses when saying more would gain too little.
 
-    It tells the Observer to stay, and then puts three questions into each message. It learns what
-    replies to expect by rehearsing with a scripted Observer of its own, which reads the house's
-    captions, objects and room labels. So it suits `ScriptedObserver` much better than a person or a
-    language model. Of the real Observer it sees only the dialog, and it keeps nothing between games.
+    Each message is three questions, or an order to walk to where it is easily found. It learns what
+    to expect by rehearsing with a scripted Observer of its own, which reads the house's captions,
+    objects and room labels. So it suits `ScriptedObserver` much better than a person or a language
+    model. Of the real Observer it sees only the dialog, and it keeps nothing between games.
 
     Args:
         scorer: A Locator with scores, whose probabilities are combined with the rehearsal's.
         target: The environment's `target`: "current", where the Observer is, or "start", where it began.
         min_gain: It guesses once a message is expected to cut the error by fewer metres than this.
-        messages: Say these in turn, in every round, instead of choosing. They may send the Observer elsewhere.
+        messages: Say these in turn, in every round, instead of choosing.
 
     Attributes:
         decoding: How probabilities become a guess. The default is the node with the least expected error.
@@ -66,7 +66,7 @@ class ActiveLocator(LocatorWrapper):
         return self.probabilities_batch([dialog], house)[0]
 
     def probabilities_batch(self, dialogs: Sequence[Dialog], house: House) -> Probabilities:
-        return np.stack([of_target for _, _, of_target in self._beliefs(dialogs, house)])
+        return np.stack([probabilities for _, probabilities in self._beliefs(dialogs, house)])
 
     def act(self, obs: Observation, house: House) -> int | str:
         return self._act_in_house([obs], house)[0]
@@ -103,38 +103,34 @@ class ActiveLocator(LocatorWrapper):
             return self.messages[len(obs["dialog"]) // 2 % len(self.messages)]
         return None if obs["dialog"] else OPENING
 
-    def _decide(
-        self, obs: Observation, house: House, belief: Belief, of_current: np.ndarray, of_target: np.ndarray
-    ) -> int | str:
-        guess, sent = self._guess(of_target, obs["action_mask"], house), obs["dialog"][::2]
-        error_m = house.distances[guess] @ of_target
+    def _decide(self, obs: Observation, house: House, belief: Belief, probabilities: np.ndarray) -> int | str:
+        guess, sent = self._guess(probabilities, obs["action_mask"], house), obs["dialog"][::2]
+        error_m = house.distances[guess] @ probabilities
         if not obs["action_mask"][-1] or error_m < self.min_gain:
             return guess
-        first = [] if holds_still(sent) else [STAY]
+        planner, first = Planner(house, belief), [] if holds_still(sent) else [STAY]
         asked = {sentence for message in sent for sentence in sentences(message)}
-        requests, remaining = plan(house, of_current, belief.heard, asked, MOST_REQUESTS - len(first))
-        return " ".join(first + requests) if requests and error_m * (1 - remaining) >= self.min_gain else guess
+        requests, remaining = planner.best_questions(MOST_REQUESTS - len(first), asked)
+        requests = first + requests
+        if self.target == "current" and (order := planner.best_order()).remaining < remaining:
+            requests, remaining = order
+        return " ".join(requests) if error_m * (1 - remaining) >= self.min_gain else guess
 
     def _guess(self, probabilities: np.ndarray, mask: np.ndarray, house: House) -> int:
         return int(np.where(mask[: len(house)], self.decoding.gains(probabilities, house), -np.inf).argmax())
 
-    def _beliefs(self, dialogs: Sequence[Dialog], house: House) -> list[tuple[Belief, np.ndarray, np.ndarray]]:
-        """For each dialog: the rehearsal's belief, and the probabilities of the current node and of the target."""
+    def _beliefs(self, dialogs: Sequence[Dialog], house: House) -> list[tuple[Belief, np.ndarray]]:
+        """For each dialog: the rehearsal's belief combined with the scorer's, and the probabilities of the target."""
         dialogs = [as_dialog(dialog) for dialog in dialogs]
         scored = np.full((len(dialogs), len(house)), 1 / len(house))
         spoken = [row for row, dialog in enumerate(dialogs) if dialog]
         if self.agent is not None and spoken:
-            scored[spoken] = 0.999 * self.agent.probabilities_batch(
-                [dialogs[row] for row in spoken], house
-            ) + 0.001 / len(house)
+            scored[spoken] *= DOUBT
+            scored[spoken] += (1 - DOUBT) * self.agent.probabilities_batch([dialogs[row] for row in spoken], house)
         found = []
         for dialog, chances in zip(dialogs, scored, strict=True):
-            belief = follow(dialog, house)
-            weights = {pair: weight * chances[pair[1]] ** SCORER_WEIGHT for pair, weight in belief.weights.items()}
-            combined = belief._replace(weights=weights)
-            of_current, of_target = (
-                (1 - DOUBT) * combined.over_nodes(house, of_start) + DOUBT * chances
-                for of_start in (False, self.target == "start")
-            )
-            found.append((belief, of_current, of_target))
+            weights, heard = follow(dialog, house)
+            factors = (chances**SCORER_WEIGHT).tolist()
+            belief = Belief({key: weight * factors[key[1].node] for key, weight in weights.items()}, heard)
+            found.append((belief, (1 - DOUBT) * belief.over_nodes(house, self.target == "start") + DOUBT * chances))
         return found

@@ -2,21 +2,34 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable, Hashable
+from functools import lru_cache
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from led_agents.rehearsal.cues import Cue, cues, says_it_moved
+from led_agents.rehearsal.cues import Cue, Report, cues, report_of
 from led_env import House
 from led_env.game.live import Game, Settings
 from led_env.houses.cache import per_house
 from led_env.observers import ScriptedObserver
+from led_env.observers.perception import OWN_VANTAGE, Noise, vantages
+from led_env.observers.requests import WALKS, Ask, understand
 from led_env.observers.view import look
 
+T = TypeVar("T", bound=Hashable)
+
 STAY, ROOM, POSITION = "Stay there.", "What room are you in?", "Where are you standing?"
-FEW_TRIALS = 5  # for a first look at every node, and for a request whose answer never varies
+FEW_TRIALS = 5  # for a first look at every node, and for an outcome that never varies
 TRIALS = 16
 OPENING_TRIALS = 40  # for ROOM and POSITION, which are asked in every game and have many answers
-WALKS = 16
+_ABOUT_ITS_OWN_NODE = frozenset((Ask.POSITION, Ask.NEXT_TO, Ask.FOUND, Ask.IS_AT, Ask.LEVEL))
+
+
+class Spot(NamedTuple):
+    """Where the Observer stands, and the node, this or a neighbour, from which it describes the room."""
+
+    node: int
+    vantage: int
 
 
 class Answers(NamedTuple):
@@ -24,37 +37,71 @@ class Answers(NamedTuple):
 
     rates: dict[Cue, float]
     total: float
-    trials: int
+
+
+@per_house
+def spots_at(house: House, node: int) -> dict[Spot, float]:
+    """The chance of each vantage, for an Observer that comes to `node`."""
+    view, neighbours = look(house, node)
+    return {
+        Spot(node, node if vantage == OWN_VANTAGE else neighbours[vantage]): chance
+        for chance, vantage in vantages(view, Noise())
+    }
+
+
+@lru_cache(maxsize=4096)
+def asks_of(message: str) -> frozenset[Ask]:
+    return frozenset(request.ask for request in understand(message))
+
+
+def is_order(message: str) -> bool:
+    return not WALKS.isdisjoint(asks_of(message))
+
+
+def deciding_nodes(request: str, spots: list[Spot]) -> list[int]:
+    """For each spot, the node on which the answer depends."""
+    own = not _ABOUT_ITS_OWN_NODE.isdisjoint(asks_of(request))
+    return [spot.node if own else spot.vantage for spot in spots]
 
 
 @per_house
 def answers(house: House, request: str, node: int, rough: bool) -> Answers:
-    """What an Observer that stays at `node` says to `request`. Rehearsing stops early if its replies hardly vary."""
-    observer, view = ScriptedObserver(), look(house, node)[0]
-    random, dialog = Random(f"rehearsal {request} {node}"), (f"{STAY} {request}",)
-    counts: Counter[Cue] = Counter()
-    different: set[frozenset[Cue]] = set()
-    trials, most_trials = 0, FEW_TRIALS if rough else OPENING_TRIALS if request in (ROOM, POSITION) else TRIALS
-    while trials < min(most_trials, FEW_TRIALS * max(len(different), 1)):
-        observer.reset(random.getrandbits(64))
-        reply = observer.act(dialog, view)
-        said = cues(reply) if isinstance(reply, str) else frozenset()  # an order led it away from this node
-        counts.update(said)
-        different.add(said)
-        trials += 1
-    rates = {cue: -math.log(1 - count / (trials + 1)) for cue, count in sorted(counts.items())}
-    return Answers(rates, sum(rates.values()), trials)
+    """What an Observer that stays where it is says to a question. `node` is from `deciding_nodes`."""
+    observer, view, dialog = ScriptedObserver(), look(house, node)[0], (f"{STAY} {request}",)
+    vantage = OWN_VANTAGE if _ABOUT_ITS_OWN_NODE.isdisjoint(asks_of(request)) else None
+
+    def reply(seed: int) -> frozenset[Cue]:
+        observer.reset(seed, vantage)
+        return cues(str(observer.act(dialog, view)))
+
+    most = FEW_TRIALS if rough else OPENING_TRIALS if request in (ROOM, POSITION) else TRIALS
+    replies = _rehearse(reply, f"{request} {node}", most)
+    counts = Counter(cue for said in replies.elements() for cue in said)
+    rates = {cue: -math.log(1 - count / (replies.total() + 1)) for cue, count in sorted(counts.items())}
+    return Answers(rates, sum(rates.values()))
 
 
 @per_house
-def walks(house: House, message: str, start: int) -> list[tuple[int, bool]]:
-    """For several rehearsals of a round: the node at which it ended, and whether the reply spoke of moving."""
-    observer, random, settings = ScriptedObserver(), Random(f"rehearsal {message} {start}"), Settings()
-    ends = []
-    for _ in range(WALKS):
-        observer.reset(random.getrandbits(64))
+def walks(house: House, message: str, start: int) -> dict[tuple[int, Report], float]:
+    """The chance that a round ends at each node, with each report of the walk."""
+    observer, settings = ScriptedObserver(), Settings()
+
+    def walk(seed: int) -> tuple[int, Report]:
+        observer.reset(seed)
         game = Game("rehearsal", house, start, settings)
         game.ask(message)
         game.hear(observer)
-        ends.append((game.node, says_it_moved(game.dialog[-1])))
-    return ends
+        return game.node, report_of(game.dialog[-1])
+
+    ends = _rehearse(walk, f"{message} {start}", TRIALS, least=FEW_TRIALS if is_order(message) else TRIALS)
+    return {end: count / ends.total() for end, count in ends.items()}
+
+
+def _rehearse(trial: Callable[[int], T], name: str, most: int, least: int = FEW_TRIALS) -> Counter[T]:
+    """Count the outcomes of seeded trials. The more they vary, the more trials are made."""
+    random, outcomes = Random(f"rehearsal {name}"), Counter[T]()
+    for done in range(1, most + 1):
+        outcomes[trial(random.getrandbits(64))] += 1
+        if done >= least * len(outcomes):
+            break
+    return outcomes

@@ -1,53 +1,73 @@
 """Where the Observer began and where it is, given the dialog."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from led_agents.rehearsal.answers import FEW_TRIALS, OPENING_TRIALS, POSITION, ROOM, STAY, WALKS, answers, walks
-from led_agents.rehearsal.cues import Cue, cues, says_it_moved
+from led_agents.rehearsal.answers import (
+    FEW_TRIALS,
+    OPENING_TRIALS,
+    POSITION,
+    ROOM,
+    STAY,
+    Spot,
+    answers,
+    asks_of,
+    deciding_nodes,
+    is_order,
+    spots_at,
+    walks,
+)
+from led_agents.rehearsal.cues import Cue, Report, cues, is_about_position, report_of
 from led_env import Dialog, House
-from led_env.observers import requests
+from led_env.observers.requests import Ask
 from led_env.observers.scripted import MOST_REQUESTS
 
-CANDIDATES = 24  # the nodes that are rehearsed thoroughly; the others are ruled out
+CANDIDATES = 64  # the spots that are rehearsed thoroughly; the others are ruled out
 NEGLIGIBLE = 1e-4  # of the likeliest candidate's weight
 TRUST = 0.6  # the cues of a reply are not independent, so their evidence is discounted
 UNSEEN = 0.3  # how many times a cue that never came up in a rehearsal is taken to have come up
 VOLUNTEERED = {ROOM: 0.15, POSITION: 0.3}  # the Observer adds some of these answers unasked
 
+Weights = dict[tuple[int, Spot], float]  # by the start, and the spot where the Observer is now
+
 
 class Belief(NamedTuple):
-    """The weight of each likely pair of (start, current node), and the cues that have been counted."""
+    """The weights of the candidates, and the cues that have been counted in them."""
 
-    weights: dict[tuple[int, int], float]
+    weights: Weights
     heard: frozenset[Cue]
 
-    def over_nodes(self, house: House, of_start: bool = False) -> np.ndarray:
-        nodes = [pair[0 if of_start else 1] for pair in self.weights]
+    def over_spots(self) -> dict[Spot, float]:
+        """Probabilities, the highest first."""
+        totals, whole = defaultdict[Spot, float](float), sum(self.weights.values())
+        for (_, spot), weight in self.weights.items():
+            totals[spot] += weight / whole
+        return dict(sorted(totals.items(), key=lambda pair: -pair[1]))
+
+    def over_nodes(self, house: House, of_start: bool) -> np.ndarray:
+        nodes = [start if of_start else spot.node for start, spot in self.weights]
         totals = np.bincount(nodes, list(self.weights.values()), len(house))
         return totals / totals.sum()
 
 
 def follow(dialog: Dialog, house: House) -> Belief:
-    """The belief after each round in turn: first where the Observer may have walked, then how well its reply fits."""
-    weights, heard = {(node, node): 1.0 for node in range(len(house))}, frozenset[Cue]()
+    """Take each round in turn: first where the Observer may have walked, and then how well its reply fits there."""
+    weights = {(node, spot): chance for node in range(len(house)) for spot, chance in spots_at(house, node).items()}
+    belief = Belief(weights, frozenset())
     for number, (message, reply) in enumerate(zip(dialog[::2], dialog[1::2], strict=False)):
         if not holds_still(dialog[: 2 * number + 1 : 2]):
-            weights = _after_walking(weights, house, message, says_it_moved(reply))
-        said = cues(reply) - heard
-        asked = VOLUNTEERED | {request: 1.0 for request in sentences(message)[:MOST_REQUESTS] if request != STAY}
-        if len({node for _, node in weights}) > CANDIDATES:
-            kept = _likeliest_nodes(_after_hearing(weights, house, asked, said, heard, rough=True))
-            weights = {pair: weight for pair, weight in weights.items() if pair[1] in kept}
-        weights = _after_hearing(weights, house, asked, said, heard, rough=False)
-        weights = {pair: weight for pair, weight in weights.items() if weight > NEGLIGIBLE}
-        heard |= said
-    return Belief(weights, heard)
+            belief = _after_walking(belief, house, message, report_of(reply))
+        questions = [text for text in sentences(message)[:MOST_REQUESTS] if text != STAY and not is_order(text)]
+        asked, said = VOLUNTEERED | dict.fromkeys(questions, 1.0), cues(reply) - belief.heard
+        if len(belief.over_spots()) > CANDIDATES:
+            kept = set(list(_after_hearing(belief, house, asked, said, rough=True).over_spots())[:CANDIDATES])
+            belief = belief._replace(weights={key: weight for key, weight in belief.weights.items() if key[1] in kept})
+        belief = _after_hearing(belief, house, asked, said, rough=False)
+    return belief
 
 
 def sentences(message: str) -> list[str]:
@@ -57,57 +77,45 @@ def sentences(message: str) -> list[str]:
 def holds_still(messages: Sequence[str]) -> bool:
     """Whether the Observer has been told to stay, and has not been sent anywhere since."""
     for message in reversed(messages):
-        asks = {request.ask for request in requests.understand(message)}
-        if asks & requests.WALKS:
+        if is_order(message):
             return False
-        if requests.Ask.STAY in asks:
+        if Ask.STAY in asks_of(message):
             return True
     return False
 
 
-def _after_walking(
-    weights: dict[tuple[int, int], float], house: House, message: str, said_so: bool
-) -> dict[tuple[int, int], float]:
-    moved: dict[tuple[int, int], float] = defaultdict(float)
-    for (start, node), weight in weights.items():
+def _after_walking(belief: Belief, house: House, message: str, report: Report) -> Belief:
+    arrivals, moved = defaultdict[tuple[int, int], float](float), defaultdict[tuple[int, Spot], float](float)
+    for (start, spot), weight in belief.weights.items():
         # A rehearsal misses rare outcomes, so neither staying nor a single step is ruled out.
-        moved[start, node] += 0.01 * weight
-        for neighbour in house.neighbours[node]:
-            moved[start, neighbour] += 0.003 * weight
-        for end, spoke_of_it in walks(house, message, node):
-            moved[start, end] += weight / WALKS * (1 if spoke_of_it == said_so else 0.3)
-    return moved
+        moved[start, spot] += 0.01 * weight
+        for neighbour in house.neighbours[spot.node]:
+            arrivals[start, neighbour] += 0.003 * weight
+        for (end, rehearsed), chance in walks(house, message, spot.node).items():
+            share = weight * chance * (1 if rehearsed == report else 0.2)
+            if end == spot.node:
+                moved[start, spot] += share
+            else:
+                arrivals[start, end] += share
+    for (start, node), weight in arrivals.items():
+        for spot, chance in spots_at(house, node).items():
+            moved[start, spot] += weight * chance
+    elsewhere = is_order(message) or report == "moved"
+    return Belief(moved, frozenset(cue for cue in belief.heard if not (elsewhere and is_about_position(cue))))
 
 
-def _after_hearing(
-    weights: dict[tuple[int, int], float],
-    house: House,
-    asked: dict[str, float],
-    said: Set[Cue],
-    heard: Set[Cue],
-    rough: bool,
-) -> dict[tuple[int, int], float]:
-    """The new weights, of which the largest is 1."""
-    ordered, old = sorted(said), sorted(heard)  # sums must not depend on the order of a set
-    fits = {node: _fit(house, node, asked, ordered, old, rough) for node in {node for _, node in weights}}
-    logs = {pair: math.log(weight) + TRUST * fits[pair[1]] for pair, weight in weights.items()}
-    best = max(logs.values())
-    return {pair: math.exp(log - best) for pair, log in logs.items()}
-
-
-def _fit(house: House, node: int, asked: dict[str, float], said: list[Cue], heard: list[Cue], rough: bool) -> float:
-    """The log-likelihood of these cues and no others. Cues that were heard before tell nothing either way."""
-    tables = [(answers(house, request, node, rough), share) for request, share in asked.items()]
-    fit = -sum(share * (table.total - sum(table.rates.get(cue, 0) for cue in heard)) for table, share in tables)
+def _after_hearing(belief: Belief, house: House, asked: dict[str, float], said: frozenset[Cue], rough: bool) -> Belief:
+    """Weigh each candidate by the chance of these cues and no others. Those heard before tell nothing either way."""
+    spots = [spot for _, spot in belief.weights]
+    columns = sorted(said) + sorted(belief.heard)
+    rates, totals = np.zeros((len(spots), len(columns))), np.zeros(len(spots))
+    for request, share in asked.items():
+        nodes, rows = np.unique(deciding_nodes(request, spots), return_inverse=True)
+        tables = [answers(house, request, node, rough) for node in nodes.tolist()]
+        rates += share * np.array([[table.rates.get(cue, 0.0) for cue in columns] for table in tables])[rows]
+        totals += share * np.array([table.total for table in tables])[rows]
     unseen = UNSEEN / (FEW_TRIALS if rough else OPENING_TRIALS)
-    for cue in said:
-        rate = sum(share * table.rates.get(cue, 0) for table, share in tables)
-        fit += rate + math.log(1 - math.exp(-rate - unseen))
-    return fit
-
-
-def _likeliest_nodes(weights: dict[tuple[int, int], float]) -> set[int]:
-    totals: dict[int, float] = defaultdict(float)
-    for (_, node), weight in weights.items():
-        totals[node] += weight
-    return set(sorted(totals, key=totals.__getitem__, reverse=True)[:CANDIDATES])
+    fits = np.log1p(-np.exp(-rates[:, : len(said)] - unseen)).sum(axis=1) - (totals - rates.sum(axis=1))
+    logs = np.log(list(belief.weights.values())) + TRUST * fits
+    weights = zip(belief.weights, np.exp(logs - logs.max()).tolist(), strict=True)
+    return Belief({key: weight for key, weight in weights if rough or weight > NEGLIGIBLE}, belief.heard | said)

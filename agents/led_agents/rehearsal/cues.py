@@ -2,11 +2,13 @@
 
 import re
 from functools import lru_cache
+from typing import Literal
 
 from led_env.observers.phrases import phrases
 
 # A thing or a room, and something said of it. The second part is empty if it is only named.
 Cue = tuple[str, str]
+Report = Literal["moved", "failed", "nothing"]  # what a reply says about walking
 
 _SENTENCE = re.compile(r"[^.!?]+")
 _CLAUSE_END = re.compile(r",? (?=but |with |facing )|, (?=near |close to |not far )")
@@ -16,7 +18,7 @@ _STANDING = re.compile(r"\b(next to|by|near|beside|close to|closest|in front of|
 _NEAR = re.compile(r"\b(close by|near me|next to me)\b")
 _REMARKS = re.compile(
     r"\b(corner|middle|foot|top|bottom|up|down|not quite|^ ?close$|another room|which floor|make out|nothing else"
-    r"|much else|not sure|anything|only see one|a few(?! steps)|couldn't)\b"
+    r"|much else|not sure|anything|only see one|a few(?! steps))\b"
 )
 _NO_THINGS = frozenset(("stay", "staying", "put", "sure", "room", "area", "sorry"))
 _MOVED = re.compile(r"\b(moved|walked|now)\b", re.IGNORECASE)
@@ -26,8 +28,12 @@ def cues(reply: str) -> frozenset[Cue]:
     return frozenset().union(*map(_sentence_cues, _SENTENCE.findall(reply)))
 
 
-def says_it_moved(reply: str) -> bool:
-    return bool(_MOVED.search(reply))
+def report_of(reply: str) -> Report:
+    return "failed" if "couldn't" in reply else "moved" if _MOVED.search(reply) else "nothing"
+
+
+def is_about_position(cue: Cue) -> bool:
+    return not cue[0] or cue[1] in ("stands at", "in it", "beyond", "near", "far")
 
 
 @lru_cache(maxsize=1 << 16)
