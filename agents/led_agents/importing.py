@@ -1,7 +1,9 @@
 """Users' own classes, named as `module:Name`."""
 
 import importlib
+import inspect
 import sys
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -9,18 +11,23 @@ from typing import Any
 from led_agents.locators.adapting import is_locator
 from led_env import InputError
 
+_FORM = "write it as my_module:MyClass, with no folder and no .py"
+
 
 def import_object(path: str) -> Any:
     module_name, _, name = path.partition(":")
     if not all(part.isidentifier() for part in (*module_name.split("."), *name.split("."))):
-        raise InputError(f"{path!r} is not an import path; write it as my_module:MyClass")
+        raise InputError(f"{path!r} is not an import path; {_FORM}")
     # As `python -m` would find it. Last, so that it shadows nothing.
     if "" not in sys.path:
         sys.path.append("")
     try:
         module = importlib.import_module(module_name)
     except (ImportError, SyntaxError) as error:
-        raise InputError(f"cannot import {path}: {error}; run from its folder, or install it") from None
+        if not (isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}.")):
+            raise InputError(f"cannot import {path}: its own code fails with: {error}") from error
+        advice = _FORM if module_name.endswith(".py") else "run from its folder, or install it"
+        raise InputError(f"cannot import {path}: no module named {error.name!r}; {advice}") from None
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -30,7 +37,16 @@ def import_object(path: str) -> Any:
 def make_object(path: str) -> Any:
     """The named object; a class or a function is called, with no arguments."""
     found = import_object(path)
-    return found() if isinstance(found, type) or (callable(found) and not is_locator(found)) else found
+    if not (isinstance(found, type) or (callable(found) and not is_locator(found))):
+        return found
+    try:
+        with suppress(ValueError):  # a built-in may have no signature
+            inspect.signature(found).bind()
+    except TypeError as error:
+        raise InputError(
+            f"{path} is called with no arguments, but is {error}; give it a default, or name a function that makes it"
+        ) from None
+    return found()
 
 
 def source_files(path: str) -> list[Path]:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from led_env.data.episodes import Episode, as_record, episodes_of
+from led_env.errors import InputError
 from led_env.files import PathLike, is_stream, lock, read_bytes, read_json, require_writable, write_json
 
 _CLOSING = b"\n]\n"
@@ -52,8 +53,12 @@ class EpisodeWriter:
     def _read_all(self) -> list[Any]:
         """The file's records. `_end` stays 0 unless more can be appended in place, which needs plain UTF-8."""
         present = self.path.exists() and read_bytes(self.path).strip()
-        records = read_json(self.path, list) if present else []
-        self._ids = {episode.id for episode in episodes_of(records, self.path)}
+        try:
+            records = read_json(self.path, list) if present else []
+            self._ids = {episode.id for episode in episodes_of(records, self.path)}
+        except InputError as error:
+            cause = str(error).removeprefix(f"{self.path}: ").rpartition(";")[0] or error
+            raise InputError(f"cannot add episodes to {self.path} ({cause}); choose another file") from None
         self._end = 0
         content = self.path.read_bytes().rstrip() if records and self.path.suffix != ".gz" else b""
         if content.endswith(b"]") and (body := content[:-1].rstrip()).endswith(b"}"):

@@ -1,18 +1,21 @@
 """A data folder, laid out as the official downloads unpack."""
 
 import math
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from led_env.data.episodes import Episode, read_episodes
 from led_env.data.scenery_files import FolderScenery
 from led_env.errors import InputError
 from led_env.files import check_version, read_json
-from led_env.houses.house import House
+from led_env.houses.graphs import UP_AXES, guess_up_axis
+from led_env.houses.house import GraphInPieces, House
 from led_env.ids import Id, id_text
 
 GRAPH_SUFFIX = "_connectivity.json"
@@ -36,6 +39,8 @@ class Folder:
     def house_ids(self) -> list[str]:
         graphs = self.path.glob(f"connectivity/[!.]*{GRAPH_SUFFIX}")
         house_ids = sorted(graph.name.removesuffix(GRAPH_SUFFIX) for graph in graphs)
+        if self.path.is_file():
+            raise InputError(f"{self.path}: is a file; give the data folder, which holds connectivity/")
         if not house_ids:
             cause = "no graphs in connectivity/" if self.path.is_dir() else "no such folder"
             raise InputError(f"{self.path}: {cause}; check the path, or run `led data download`")
@@ -62,18 +67,22 @@ class Folder:
     def house(self, house_id: str) -> House:
         path = self.graph_file(house_id)
         viewpoints = read_viewpoints(path)
-        edges = [
-            (a, b)
-            for a, viewpoint in enumerate(viewpoints)
-            if viewpoint.included
-            for b in viewpoint.linked()
-            if viewpoints[b].included
-        ]
+        edges = edges_of(viewpoints)
         ids = [id_text(viewpoint.image_id) for viewpoint in viewpoints]
         poses = np.reshape([viewpoint.pose for viewpoint in viewpoints], (-1, 4, 4))
         heights = [math.nan if viewpoint.height is None else viewpoint.height for viewpoint in viewpoints]
+        positions, rotations = poses[:, :3, 3], poses[:, :3, :3]
+        # A file with a format version is ours, and has z up. A position that is not finite is refused below.
+        if np.isfinite(positions).all() and not any(viewpoint.formatVersion for viewpoint in viewpoints):
+            advice = 'if z is up, add "formatVersion": 1 to its first record'
+            if guess_up_axis(positions, edges, str(path), advice) == "y":
+                placeholder = (rotations == np.eye(3)).all(axis=(1, 2), keepdims=True)
+                positions, rotations = positions @ UP_AXES["y"].T, np.where(placeholder, 0.0, UP_AXES["y"] @ rotations)
         try:
-            return House(house_id, ids, poses[:, :3, 3], edges, self.scenery(house_id), poses[:, :3, :3], heights)
+            return House(house_id, ids, positions, edges, self.scenery(house_id), rotations, heights)
+        except GraphInPieces as error:
+            remedy = f"`led data keep-piece {shlex.quote(str(path))}`"
+            raise GraphInPieces(f"{path}: {error.cause}", remedy) from None
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
@@ -97,6 +106,18 @@ class Viewpoint(msgspec.Struct, omit_defaults=True):
         if self.neighbours is not None:
             return self.neighbours
         return np.flatnonzero(np.frombuffer(bytes(self.unobstructed), np.uint8)).tolist()
+
+
+def edges_of(viewpoints: list[Viewpoint]) -> NDArray[np.int64]:
+    """The pairs of included viewpoints that are linked, (edges, 2)."""
+    pairs = [
+        (a, b)
+        for a, viewpoint in enumerate(viewpoints)
+        if viewpoint.included
+        for b in viewpoint.linked()
+        if viewpoints[b].included
+    ]
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
 
 def read_viewpoints(path: Path) -> list[Viewpoint]:

@@ -25,13 +25,19 @@ def read_positions(
     """The nodes' positions, (nodes, 3), turned so that z is up."""
     given = [_position(attributes, up, f"{where}: node {name!r}") for name, attributes in nodes.items()]
     positions = np.reshape(given, (-1, 3))
-    if up is None and _looks_y_up(positions, edges):
-        warnings.warn(
-            f"{where}: its edges are level only if y is up, so y was taken as up; to choose, give up as y or z",
-            stacklevel=3,
-        )
-        up = "y"
-    return positions @ choose("up axis", "z" if up is None else up, UP_AXES).T
+    if up is None:
+        up = guess_up_axis(positions, edges, where, "to choose, give up as y or z")
+    return positions @ choose("up axis", up, UP_AXES).T
+
+
+def guess_up_axis(positions: NDArray[np.float64], edges: NDArray[np.int64], where: str, advice: str) -> str:
+    """Return "z", unless the edges are level only with y up. Then warn, and return "y"."""
+    squares = (positions[edges[:, 0]] - positions[edges[:, 1]]) ** 2
+    _, steep_in_y, steep_in_z = (2 * squares > squares.sum(axis=1, keepdims=True)).sum(axis=0)
+    if steep_in_z < max(_FEWEST_STEEP, _STEEP_SHARE * len(edges), 3 * steep_in_y):
+        return "z"
+    warnings.warn(f"{where}: its edges are level only if y is up, so y was taken as up; {advice}", stacklevel=4)
+    return "y"
 
 
 def _position(attributes: Mapping[str, Any], up: str | None, where: str) -> NDArray[np.float64]:
@@ -50,12 +56,6 @@ def _position(attributes: Mapping[str, Any], up: str | None, where: str) -> NDAr
         level = "x and z" if up == "y" else "x and y"
         raise InputError(f"{where} needs position=(x, y, z), or the attributes {level}, as finite numbers of metres")
     return position
-
-
-def _looks_y_up(positions: NDArray[np.float64], edges: NDArray[np.int64]) -> bool:
-    squares = (positions[edges[:, 0]] - positions[edges[:, 1]]) ** 2
-    _, steep_in_y, steep_in_z = (2 * squares > squares.sum(axis=1, keepdims=True)).sum(axis=0)
-    return bool(steep_in_z >= max(_FEWEST_STEEP, _STEEP_SHARE * len(edges), 3 * steep_in_y))
 
 
 def read_scenery(nodes: Mapping[str, Mapping[str, Any]], where: str) -> StoredScenery:

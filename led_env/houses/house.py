@@ -30,6 +30,17 @@ UPRIGHT = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 _TALLEST_TRIPOD_M = 2.0
 
 
+class GraphInPieces(InputError):
+    """A graph that is not connected. Each way to give a graph has its own `remedy`."""
+
+    def __init__(self, cause: str, remedy: str = "House.from_networkx(graph, largest_piece=True)") -> None:
+        super().__init__(f"{cause}; add an edge, or keep the largest piece with {remedy}")
+        self.cause = cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, self.args
+
+
 class House:
     """A connected graph of viewpoints, and what can be seen from them. Lengths are in metres, and z is up.
 
@@ -132,10 +143,9 @@ class House:
         reached = set(outward(self.neighbours))
         if len(reached) < len(self):
             apart = [viewpoint for node, viewpoint in enumerate(self.viewpoint_ids) if node not in reached]
-            raise InputError(
+            raise GraphInPieces(
                 f"house {self.id}: the graph is in pieces, with no path from {self.viewpoint_ids[0]} to "
-                f"{', '.join(apart[:5])}{f' and {len(apart) - 5} more' if apart[5:] else ''}; add an edge, or keep "
-                'one piece (largest_piece=True, --largest-piece, or "included": false in a connectivity file)'
+                f"{', '.join(apart[:5])}{f' and {len(apart) - 5} more' if apart[5:] else ''}"
             )
 
     def __len__(self) -> int:

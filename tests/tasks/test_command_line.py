@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from urllib.error import HTTPError
 
 import click
 import pytest
 
+import led_agents
 import led_env
 from led_tasks import cli
 from led_tasks.cli import options
@@ -44,6 +47,10 @@ def home(own_data, tmp_path, monkeypatch):
         ("eval --locator checkpoint --results checkpoint/config.json", "--locator"),
         ("eval --locator agent:Mine --results agent.py", "--locator"),
         ("eval --locator center --predictions new.json --results alias/../new.json", "both name"),
+        ("eval --locator center --predictions mine.json", "a file of episodes"),
+        ("live --locator center --results soft.json", "a file of episodes"),
+        ("eval --locator center --results new/r.jsonl --predictions new", "as a folder"),
+        ("live --locator center --results r.jsonl --record r.jsonl.partial", "both name"),
         ("live --locator center --split mine.json --record mine.json", "--split"),
         ("replay --episode 2000 --out data/floorplans/floor_0/h7_0.png", "--data"),
         ("train led-bert --init checkpoint --out checkpoint --overwrite", "--init"),
@@ -100,3 +107,65 @@ def test_an_error_in_a_users_locator_is_shown_with_its_place(led, monkeypatch, e
 
 def test_the_version(led):
     assert led("--version") == f"led-env {led_env.__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("eval --locator center --results a --locator random --results b", "--results is given 2 times"),
+        ("live --locator center --locator=random", "--locator is given 2 times"),
+        ("train quick --out run --split train --split valSeen", "--split is given 2 times"),
+        ("eval --locator center --results -", "give /dev/stdout"),
+        ("eval --locator center --data mine.json", "is a file"),
+        ("data check --data mine.json", "is a file"),
+        ("eval --locator center --data data --meshes data", ".glb: no such file"),
+        ("eval --locator agent.py:Mine", "no .py"),
+        ("eval --locator absent:Mine", "run from its folder"),
+        ("eval --locator needy:Mine", "its own code fails with: No module named 'absent'"),
+        ("eval --locator led_agents:StopWhenSure", "is called with no arguments"),
+        ("eval --locator openai://m --prompt empty.txt", "the prompt is empty"),
+        ("eval --locator openai://m?base_url=http://me:secret@127.0.0.1:1", "as OPENAI_BASE_URL"),
+        ("live --locator center --record agent.py", "cannot add episodes to"),
+        ("compare ours=", "names no file"),
+        ("locate bed --house builtin-00 --locator center --device cuda", "--device has no effect"),
+        ("replay --episode 20031 --locator center --device cuda", "--device has no effect"),
+        ("live --locator center --caption-budget 9", "--caption-budget has no effect"),
+        ("live --locator checkpoint --features nowhere", "nowhere"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_own_cause(led, home, monkeypatch, command, cause):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
+    Path("needy.py").write_text("import absent\n")
+    Path("empty.txt").write_text("\n")
+    ran = led.run(*command.split())
+    assert ran.status and cause in ran.err
+
+
+def test_live_results_go_to_a_file_for_each_policy_and_compare_says_how_to_read_them(led, home):
+    policies = ("--policy", "fixed", "--policy", "landmark")
+    led("live", "--data", "data", "--locator", "center", "--games", 2, *policies, "--results", "{locator}.jsonl")
+    assert [Path(f"{name}.jsonl").read_text().count("\n") for name in policies[1::2]] == [2, 2]
+    assert "led live --record" in led.refuses("compare", "fixed.jsonl", "--data", "data")
+
+
+def test_counts_may_be_numpy_numbers(led, home):
+    Path("counting.py").write_text(
+        "import numpy\n"
+        "class Mine:\n"
+        "    counts = {'cents': numpy.float32(0)}\n"
+        "    def act(self, obs, house):\n"
+        "        self.counts['cents'] += 0.5\n"
+        "        return 0\n"
+    )
+    figures = led.json("eval", "--data", "data", "--locator", "counting:Mine", "--results", "r.jsonl")
+    assert figures["counts"] == {"cents": 8}
+
+
+def test_scoring_imports_no_agent_that_it_does_not_use():
+    script = "import sys, led_tasks.evaluation.predictions, led_tasks.evaluation.results; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout.split()
+    assert not {"led_agents.chat", "led_env.observers", "led_env.builtin"}.intersection(loaded)
+
+
+def test_every_public_name_of_the_agents_can_be_imported():
+    assert [getattr(led_agents, name).__name__ for name in dir(led_agents)] == sorted(led_agents.__all__)

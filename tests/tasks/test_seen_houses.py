@@ -60,6 +60,13 @@ def test_the_houses_of_an_old_checkpoint_are_inferred(data, trained, split, held
     assert "does not list its training houses" in exposure.remarks(2)[-1]
 
 
+@pytest.mark.parametrize("policy", ["landmark", "active"])
+def test_a_policy_does_not_hide_the_training_of_an_old_checkpoint(led, data, trained, policy):
+    old = trained(data="valUnseen of /elsewhere", details={"held_out_houses": ["h7"]})
+    command = "live", "--data", data, "--locator", old, "--policy", policy, "--games", 1, "--allow-seen-houses"
+    assert "(trained in these houses)" in led(*command)
+
+
 def test_demo_says_when_it_does_not_know_the_words(led, data):
     assert "does not know the words" in led("eval", "--data", data, "--locator", "demo")
     assert "does not know" not in led("eval", "--houses", "builtin-61", "--locator", "demo")

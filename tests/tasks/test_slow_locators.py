@@ -163,6 +163,15 @@ def test_a_run_is_never_resumed_with_something_else(led, interrupted, own_data, 
     assert (tmp_path / "r.jsonl.partial").read_bytes() == kept
 
 
+def test_a_language_model_resumes_with_more_time_but_not_with_other_settings(led, data, tmp_path, monkeypatch):
+    command = "eval", "--data", data, "--results", tmp_path / "r.jsonl", "--locator"
+    with endpoint(monkeypatch, tmp_path) as server:
+        server.answer = lambda body: 429 if len(server.requests) == 4 else by_prompt(body)
+        assert "HTTP 429" in led.refuses(*command, "openai://m?retries=0&cache=false")
+        assert "differs in the Locator" in led.refuses(*command, "openai://m?retries=0&cache=false&max_tokens=9")
+        assert led.json(*command, "openai://m?cache=false&timeout=300")["resumed"] == 3
+
+
 def test_a_checkpoint_is_known_by_its_files(tmp_path):
     folder = str(shutil.copytree(SHIPPED["demo"], tmp_path / "run"))
     before = locator_digest(folder)

@@ -26,7 +26,7 @@ class _Entry(msgspec.Struct):
 
 
 def cached_reply(request: dict[str, Any], ask: Callable[[], Reply]) -> Reply:
-    """The kept reply to `request`, or else `ask()`, which is then kept. A twin request waits for the first."""
+    """The kept reply to `request`, or else `ask()`, which is then kept. An equal request waits for the first."""
     key = hashlib.sha256(json.dumps([FORMAT_VERSION, request], sort_keys=True).encode()).hexdigest()
     path = cache_folder() / "replies" / key[:2] / f"{key}.json"
     with _in_flight_lock:
@@ -35,9 +35,10 @@ def cached_reply(request: dict[str, Any], ask: Callable[[], Reply]) -> Reply:
         with suppress(FileNotFoundError, ValueError, msgspec.ValidationError):
             return Reply(msgspec.convert(json.loads(path.read_bytes()), _Entry).reply, {"cached replies": 1})
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()  # a folder that cannot be written fails before the reply is paid for
-        reply = ask()
-        readable = request | {"messages": list(map(without_pictures, request["messages"]))}
+        # It is opened first, so that a folder that cannot be written fails before the reply is paid for.
         # An atomic write would take as much CPU as the request does. An entry that is cut short is only a miss.
-        path.write_text(json.dumps(msgspec.to_builtins(_Entry(FORMAT_VERSION, readable, reply.text))))
+        with path.open("w") as file:
+            reply = ask()
+            readable = request | {"messages": list(map(without_pictures, request["messages"]))}
+            file.write(json.dumps(msgspec.to_builtins(_Entry(FORMAT_VERSION, readable, reply.text))))
         return reply

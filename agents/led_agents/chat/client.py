@@ -124,6 +124,10 @@ class OpenAIChat(ChatModel):
         for name, text in keywords.items():
             with suppress(ValueError):  # what is not JSON stays text
                 keywords[name] = json.loads(text)
+        if "@" in urlsplit(str(keywords.get("base_url", ""))).netloc:
+            raise InputError(
+                "a Locator's name is saved in reports, so give an address with a password as OPENAI_BASE_URL"
+            )
         return cls(model, **defaults | keywords)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -47,6 +47,7 @@ class LocatorWrapper(BaseLocator):
 
     def __init__(self, agent: Any) -> None:
         self.agent = agent
+        self.lineage = self._inner.lineage
 
     def reset(self) -> None:
         if hasattr(self.agent, "reset"):

@@ -25,7 +25,6 @@ class StopWhenSure(ScoringLocator):
         if not metres >= 0:
             raise InputError(f"a stopping rule needs 0 or more metres, not {metres}")
         self.decoding, self.metres = self.agent.decoding, metres
-        self.lineage = self.agent.lineage
         self.plays_in_batches = not self.agent._has_memory()
         self.description = "; ".join(
             filter(None, [self.agent.description, f"stops at an expected error of {metres:g} m"])

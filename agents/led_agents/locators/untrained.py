@@ -55,6 +55,8 @@ class CenterLocator(ScoringLocator):
 
 @per_house
 def _mesh_centroid(house: House, path: Path) -> np.ndarray:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file; the folder of meshes must hold <house>/<house>.glb")
     trimesh = import_extra("trimesh", "mesh")
     try:
         return np.asarray(trimesh.load_mesh(path, process=False, skip_materials=True).vertices).mean(axis=0)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from click import argument, command, option
+from click import BadParameter, argument, command, option
 
 from led_tasks.cli import evaluate, options
 
@@ -62,4 +62,6 @@ def _name_and_path(text: str) -> tuple[str | None, Path]:
     name, equals, path = text.partition("=")
     if not equals or Path(text).expanduser().exists():  # such as lr=0.1/results.jsonl
         return None, Path(text).expanduser()
+    if not path:
+        raise BadParameter(f"{text!r} names no file after the =")
     return name or None, Path(path).expanduser()

@@ -49,3 +49,18 @@ def check(data: str, as_json: bool) -> None:
     options.show(found, describe(found), as_json)
     if any(item["problems"] for item in found["items"].values()):
         sys.exit(1)
+
+
+@group.command("keep-piece")
+@argument("file", type=Path)
+@option("--with", "viewpoint", metavar="VIEWPOINT", help="Keep the piece that holds this viewpoint.")
+def keep_piece(file: Path, viewpoint: str | None) -> None:
+    """Keep only the largest piece of a graph that is not connected.
+
+    FILE is a connectivity file. The viewpoints of the other pieces stay in it, with "included": false.
+    """
+    from led_tasks.console import note
+    from led_tasks.data import pieces
+
+    left_out = pieces.keep_piece(file, viewpoint)
+    note(f"{file}: left out {', '.join(left_out)}" if left_out else f"{file} is connected, and was not changed")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from click import FloatRange, IntRange, argument, command, option
+from click import FloatRange, argument, command, option
 
 from led_tasks.cli import options
 
@@ -38,10 +38,10 @@ by = option("--by", multiple=True, help="Also by room, floor, house, rounds, len
 @option("--stop-within", type=FloatRange(min=0), help="Guess once the expected error is at most this many metres.")
 @option("--known-floor", is_flag=True, help="Give the true floor, which makes the task easier.")
 @allow_seen_houses
-@option("--shortlist", metavar="LOCATOR", help="Choose only among the nodes that this Locator finds likeliest.")
-@option("--shortlist-size", type=options.COUNT, default=16, help="The number of nodes on the shortlist.")
-@option("--prompt", type=Path, metavar="FILE", help="A language model's prompt, with {places}, {dialog} and {rule}.")
-@option("--caption-budget", type=IntRange(min=0), help="The most characters of captions in a language model's prompt.")
+@options.shortlist
+@options.shortlist_size
+@options.prompt
+@options.caption_budget
 @workers
 @options.network
 @options.features
@@ -58,12 +58,14 @@ def evaluate(by: tuple[str, ...], format: str, as_json: bool, **values: Any) -> 
     In the name of any output file, {locator} and {split} stand for the names of each run.
     """
     from led_tasks.cli.evaluating import EvalJob
+    from led_tasks.cli.locators import LocatorOptions
     from led_tasks.evaluation.comparing import compare
 
     format = check_layout(by, format, as_json)
     if format == "csv":
         options.refuse_unused("--per-round", when="with --format csv")
-    job = EvalJob(**values)
+    loading = LocatorOptions.taken_from(values)
+    job = EvalJob(**values, loading=loading)
     runs = job.run()
     show(compare(runs, by), format, one_row=len(runs) == 1)
     job.write_other_files(runs)

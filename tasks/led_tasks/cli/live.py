@@ -57,9 +57,10 @@ _record = options.output("--record", "Add the games to this WAY file. Games that
 @_record
 @options.output("--results", "Write one line of JSON per game. The same command resumes an interrupted run.")
 @evaluate.allow_seen_houses
-@option("--shortlist", metavar="LOCATOR", help="Choose only among the nodes that this Locator finds likeliest.")
-@option("--shortlist-size", type=options.COUNT, default=16, help="The number of nodes on the shortlist.")
-@option("--prompt", type=Path, metavar="FILE", help="A language model's prompt, with {places}, {dialog} and {rule}.")
+@options.shortlist
+@options.shortlist_size
+@options.prompt
+@options.caption_budget
 @evaluate.workers
 @options.network
 @options.features
@@ -70,10 +71,12 @@ _record = options.output("--record", "Add the games to this WAY file. Games that
 def live(format: str, as_json: bool, **values: Any) -> None:
     """Play live games from random starts. The data needs only graphs and captions."""
     from led_tasks.cli.live_games import LiveJob
+    from led_tasks.cli.locators import LocatorOptions
     from led_tasks.evaluation.comparing import compare
 
     format = evaluate.check_layout((), format, as_json)
-    evaluate.show(compare(LiveJob(**values).run()), format)
+    loading = LocatorOptions.taken_from(values)
+    evaluate.show(compare(LiveJob(**values, loading=loading).run()), format)
 
 
 @command()

@@ -4,12 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from led_agents import load_locator, load_observer
-from led_agents.loading import kind_of, needs_network
-from led_agents.locators.contract import BaseLocator
-from led_agents.locators.wrapping import wrap_locator
+from led_agents import load_observer
 from led_env import EpisodeWriter, InputError, load_houses, load_split
 from led_env.data.episodes import Target
 from led_env.data.folder import Folder
@@ -19,11 +15,13 @@ from led_env.envs.live import LiveEnv
 from led_env.files import is_stream
 from led_tasks.cli import options
 from led_tasks.cli.cameras import CameraOptions
-from led_tasks.cli.evaluating import read_prompt
+from led_tasks.cli.locators import LocatorOptions
+from led_tasks.cli.paths import recheck
 from led_tasks.console import note
-from led_tasks.evaluation.identity import data_digest, folder_digest, locator_digest
+from led_tasks.evaluation.identity import data_digest, locator_digest
 from led_tasks.evaluation.journal import Journal
 from led_tasks.evaluation.live import Games, play_live, run_of, with_policy
+from led_tasks.evaluation.outputs import output_files
 from led_tasks.evaluation.playing import nodes_needed
 from led_tasks.evaluation.results import write_results
 from led_tasks.evaluation.runs import Run
@@ -82,14 +80,8 @@ class LiveJob:
     record: Path | None
     results: Path | None
     allow_seen_houses: bool
-    shortlist: str | None
-    shortlist_size: int
-    prompt: Path | None
     workers: int
-    network: str | None
-    features: Path | None
-    device: str | None
-    seed: int
+    loading: LocatorOptions
 
     def __post_init__(self) -> None:
         if self.record and len(set(self.policy)) > 1:
@@ -100,9 +92,11 @@ class LiveJob:
         self.env, self.place = open_game(
             self.data, self.split, self.houses, self.rounds, self.target, self.observer, self.cameras
         )
-        self.scorer = self._load_locator()
+        self.files = output_files(self.results, [(policy, self.place) for policy in dict.fromkeys(self.policy)])
+        recheck(results=[*self.files, *map(Journal.path_for, list(self.files)[:1])])
+        self.scorer = self.loading.load(self.locator)
         self.askers = {policy: with_policy(self.scorer, policy, self.target) for policy in self.policy}
-        check_houses(self.locator, self.scorer, self.env.houses, self.allow_seen_houses)
+        self.loading.check_houses(self.locator, self.scorer, self.env.houses, self.allow_seen_houses)
 
     def run(self) -> list[Run]:
         """Play every policy, and write the files. After an error, the finished games are kept."""
@@ -110,8 +104,8 @@ class LiveJob:
         played = {policy: Games() for policy in self.askers}
         try:
             runs = [self._run(policy, games, journal) for policy, games in played.items()]
-            if self.results:
-                write_results(self.results, runs)
+            for path, names in self.files.items():
+                write_results(path, [run for run in runs if (run.locator, self.place) in names])
         except BaseException:
             if journal and journal.path.exists():
                 note(f"the finished games are kept in {journal.path}; repeat the command to resume")
@@ -124,10 +118,8 @@ class LiveJob:
         return runs
 
     def _run(self, policy: str, games: Games, journal: Journal | None) -> Run:
-        started, asker = time.perf_counter(), self.askers[policy]
-        play_live(
-            asker, self.env, self.games, self.seed, workers=self.workers, journal=journal, name=policy, into=games
-        )
+        started, asker, seed = time.perf_counter(), self.askers[policy], self.loading.seed
+        play_live(asker, self.env, self.games, seed, workers=self.workers, journal=journal, name=policy, into=games)
         houses = self.env.houses.subset({result.house_id for result in games.results})
         exposure = check_houses(self.locator, asker, houses, self.allow_seen_houses)
         description = ": ".join(filter(None, [self.locator, str(asker.description)]))
@@ -139,35 +131,16 @@ class LiveJob:
         episodes = [episode for games in played.values() for episode in games.episodes]
         return len(self.writer.add(episodes)) if self.writer else 0
 
-    def _load_locator(self) -> BaseLocator:
-        names = [self.locator, *filter(None, [self.shortlist])]
-        if not self.shortlist:
-            options.refuse_unused("--shortlist-size", when="without --shortlist")
-        if kind_of(self.locator) != "checkpoint":
-            options.refuse_unused("--features", when="unless --locator is a checkpoint")
-        if "checkpoint" not in map(kind_of, names) and self.device != "cpu":
-            options.refuse_unused("--device", when="unless --locator is a checkpoint")
-        if self.network and not any(map(needs_network, names)):
-            options.refuse_unused("--network", when="unless a checkpoint was trained with a network of your own")
-
-        def load(name: str, **keywords: Any) -> BaseLocator:
-            network = self.network if self.network and needs_network(name) else None
-            return load_locator(name, device=self.device, seed=self.seed, network=network, **keywords)
-
-        locator = load(self.locator, features=self.features, prompt=self.prompt and read_prompt(self.prompt))
-        return wrap_locator(locator, self.shortlist and load(self.shortlist), self.shortlist_size)
-
     def _journal(self) -> Journal | None:
-        if self.results is None or is_stream(self.results):
+        first = next(iter(self.files), None)
+        if first is None or is_stream(first):
             return None
-        identity = {
-            "the Locator": [locator_digest(self.locator, self.scorer), list(self.askers)],
-            "the shortlist": self.shortlist and [locator_digest(self.shortlist), self.shortlist_size],
+        identity = self.loading.identity({self.locator: self.scorer}) | {
+            "the policy": list(self.askers),
             "the Observer": [self.observer and locator_digest(self.observer), self.env.observer.description],
             "the camera": self.cameras,
             "the data": data_digest(self.env.houses),
             "the rules": [self.rounds, self.target],
-            "the features": self.features and folder_digest(self.features),
-            "the games": [self.games, self.seed],
+            "the games": self.games,
         }
-        return Journal(self.results, identity)
+        return Journal(first, identity)

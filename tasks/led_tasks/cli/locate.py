@@ -41,7 +41,8 @@ def locate(
     """
     import msgspec
 
-    from led_agents import as_locator, load_locator, locating
+    from led_agents import locating
+    from led_tasks.cli.locators import LocatorOptions
     from led_tasks.console import note
 
     chosen = _open_house(data, house)
@@ -50,7 +51,7 @@ def locate(
         from led_tasks.replay.writing import writer_for
 
         write = writer_for(out)
-    agent = as_locator(load_locator(locator, features, device, network=network))
+    agent = LocatorOptions(device, network=network, features=features).load(locator)
     found = locating.locate(messages, chosen, agent, top)
     if locator == "demo" and data != "builtin":
         note("demo knows only the built-in houses, and does not know the words used here; try --locator general")

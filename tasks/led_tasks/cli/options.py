@@ -25,6 +25,8 @@ def _house_ids(context: click.Context, parameter: click.Parameter, given: tuple[
 def _writable(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
     from led_env.files import require_writable
 
+    if str(path) == "-":
+        raise click.BadParameter("for standard output, give /dev/stdout")
     if path:
         require_writable(path)
     return path
@@ -71,6 +73,16 @@ features = option("--features", type=Path, help="A store of image features.")
 device = option("--device", help="cpu or cuda. The default is cuda if there is one.")
 precision = option(
     "--precision", default="auto", help="The Locator's arithmetic: auto, fp32, fp16, bf16, or int8 (CPU only)."
+)
+shortlist = option(
+    "--shortlist", metavar="LOCATOR", help="Choose only among the nodes that this Locator finds likeliest."
+)
+shortlist_size = option("--shortlist-size", type=COUNT, default=16, help="The number of nodes on the shortlist.")
+prompt = option(
+    "--prompt", type=Path, metavar="FILE", help="A language model's prompt, with {places}, {dialog} and {rule}."
+)
+caption_budget = option(
+    "--caption-budget", type=click.IntRange(min=0), help="The most characters of captions in a language model's prompt."
 )
 seed = option("--seed", type=click.IntRange(min=0), default=0, help="Fixes every random choice.")
 as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object.")

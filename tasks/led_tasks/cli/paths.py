@@ -1,8 +1,12 @@
-"""Checks on the paths that a command is given. `guard` applies them to every command."""
+"""Checks on the paths and options that a command is given. `guard` applies them to every command."""
 
+import gzip
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import wraps
-from itertools import combinations
+from contextlib import suppress
+from functools import partial, wraps
+from itertools import combinations, permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,6 +52,8 @@ class _Given(NamedTuple):
 def guard(command: click.Command) -> None:
     """Make a command, and those under it, expand `~` and refuse outputs that would destroy something.
 
+    An option that takes one value is refused if it is given two, since the first would have no effect.
+
     The outputs are the options of type `OutputFile`, and any `--out`. Every other value that names
     an existing file or folder is an input.
     """
@@ -64,6 +70,15 @@ def guard(command: click.Command) -> None:
             return callback(**values)
 
         command.callback = guarded
+        command.parse_args = partial(_parse_once, command)  # type: ignore[method-assign]
+
+
+def _parse_once(command: click.Command, context: click.Context, arguments: list[str]) -> list[str]:
+    _, _, typed = command.make_parser(context).parse_args(list(arguments))
+    for parameter, count in Counter(typed).items():
+        if count > 1 and isinstance(parameter, click.Option) and not (parameter.multiple or parameter.is_flag):
+            raise click.UsageError(f"{parameter.opts[0]} is given {count} times, but takes one value.", context)
+    return type(command).parse_args(command, context, arguments)
 
 
 def recheck(**paths: Sequence[Path]) -> None:
@@ -105,6 +120,9 @@ def _check_outputs(parameters: list[click.Parameter], values: Mapping[str, Any])
     for first, second in combinations(outputs, 2):
         if first.path.resolve() == second.path.resolve() or _identities(first).keys() & _identities(second):
             raise InputError(f"{first.label} and {second.label} both name {second.path}; give each its own file")
+    for outer, inner in permutations(outputs, 2):
+        if outer.name != "out" and outer.path.resolve() in inner.path.resolve().parents:
+            raise InputError(f"{outer.label} names the file {outer.path}, so {inner.label} cannot use it as a folder")
     for output in outputs:
         replaced = _identities(output)
         for given in inputs if replaced else ():
@@ -114,6 +132,18 @@ def _check_outputs(parameters: list[click.Parameter], values: Mapping[str, Any])
                     f"{output.label} {output.path} would overwrite {lost[0]}, an input from {given.label}; "
                     "choose another name"
                 )
+        if output.name != "record" and _holds_episodes(output.path):
+            raise InputError(f"{output.label} {output.path} would overwrite a file of episodes; choose another name")
+
+
+def _holds_episodes(path: Path) -> bool:
+    """Recorded dialogs cannot be made again, so they are kept even if this command does not read them."""
+    if not path.is_file():
+        return False
+    with suppress(OSError, EOFError), (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+        start = file.read(1 << 16).replace(b"\0", b"")  # which leaves the ASCII of UTF-16
+        return bool(re.match(rb'\W{0,3}\s*\[.*"(dialogArray|scanName)"\s*:', start, re.DOTALL))
+    return False
 
 
 def _paths(parameter: click.Parameter, value: Any) -> Iterator[_Given]:

@@ -32,8 +32,8 @@ def replay(
     seed: int,
 ) -> None:
     """Replay an episode round by round, in the terminal or to a file."""
-    from led_agents import as_locator, load_locator
     from led_env import InputError, load_split
+    from led_tasks.cli.locators import LocatorOptions
     from led_tasks.console import note
     from led_tasks.replay.scenes import narrate, play_rounds
     from led_tasks.replay.writing import writer_for
@@ -47,7 +47,7 @@ def replay(
     chosen = loaded.episodes[loaded.number(episode)]
     if cameras.given and chosen.answer is None:
         raise InputError(f"{cameras.given[0]} has no effect, since episode {chosen.id} has no label; leave it out")
-    agent = as_locator(load_locator(locator, features, device, seed, network=network)) if locator else None
+    agent = LocatorOptions(device, seed, network, features).load(locator) if locator else None
     scenes, results = play_rounds(loaded, chosen, agent)
     title = f"Episode {chosen.id}, {loaded.name} of {loaded.data}"
     if write:

@@ -69,7 +69,8 @@ def serve(
     for module in ("starlette", "uvicorn"):
         import_extra(module, "serve")
 
-    from led_agents import as_locator, load_locator, load_observer
+    from led_agents import load_observer
+    from led_tasks.cli.locators import LocatorOptions
     from led_tasks.console import note
     from led_tasks.evaluation.live import with_policy
     from led_tasks.server import listening
@@ -80,7 +81,7 @@ def serve(
     with listening.listen(host, port) as listener:
         places = _load_houses(data, split, houses)
         writer = EpisodeWriter(record) if record else None
-        loaded = as_locator(load_locator(locator, features, device, network=network))
+        loaded = LocatorOptions(device, network=network, features=features).load(locator)
         with_policy(loaded, policy, "current")  # refuses a policy that cannot work, before the first game
         config = ServerConfig(
             houses=places,

@@ -144,6 +144,8 @@ def survey(data: str) -> dict[str, Any]:
     folder = open_source(data)
     if not isinstance(folder, Folder):
         return {"data": folder.name, "items": {}, "commands": {}, "next": "led data download"}
+    if folder.path.is_file():
+        raise InputError(f"{data}: is a file; give the data folder, which holds connectivity/")
     if not folder.path.is_dir():
         raise InputError(f"{data}: no such folder; make it with `led data download --data {shlex.quote(data)}`")
     found = _Survey(folder)

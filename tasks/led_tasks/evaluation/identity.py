@@ -1,14 +1,21 @@
 """Digests of what decides a run's results, so that it is never resumed with something else."""
 
 import hashlib
-import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
+
+import msgspec
 
 from led_agents.loading import locator_files
 from led_agents.locators.contract import BaseLocator
 from led_env import Episode, House
 from led_tasks.evaluation.journal import digest
+
+
+def lasting_name(name: str) -> str:
+    """A language model's name without `timeout` and `retries`, which a user may raise in order to resume."""
+    return re.sub(r"(?<=[?&])(timeout|retries)=[^&]*&?", "", name).rstrip("?&")
 
 
 def locator_digest(name: str, locator: BaseLocator | None = None) -> str:
@@ -17,17 +24,27 @@ def locator_digest(name: str, locator: BaseLocator | None = None) -> str:
     for path in locator_files(name):
         with path.open("rb") as file:
             contents.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return digest([name, None if locator is None else str(locator.description), contents])
+    return digest([lasting_name(name), None if locator is None else str(locator.description), contents])
 
 
 def data_digest(houses: Iterable[House], episodes: Iterable[Episode] = ()) -> str:
     """It changes with any episode, and with any house's graph, floors, captions, objects or rooms."""
-    parts = [digest(list(episodes))]
+    found = hashlib.sha256(ascii(list(episodes)).encode())
     for house in houses:
-        arrays = [array.tolist() for array in (house.positions, house.edges, house.floors)]
-        scenery = json.dumps([house.captions, house.objects, house.rooms], default=list)
-        parts.append(digest([house.id, house.viewpoint_ids, arrays, scenery]))
-    return digest(parts)
+        graph = (
+            house.id,
+            house.viewpoint_ids,
+            *(array.tolist() for array in (house.positions, house.edges, house.floors)),
+        )
+        found.update(_as_bytes([graph, house.captions, house.objects, house.rooms]))
+    return found.hexdigest()
+
+
+def _as_bytes(content: object) -> bytes:
+    try:
+        return msgspec.json.encode(content)  # ten times as fast as the other way
+    except (TypeError, UnicodeError):  # NumPy's numbers, or half of a surrogate pair
+        return ascii(content).encode()
 
 
 def folder_digest(folder: Path) -> str:

@@ -216,7 +216,7 @@ class _Player:
     keep_beliefs: bool
 
     def play(self, episodes: Sequence[Episode], house: House) -> Evaluation:
-        before, done = Counter(self.locator.counts), Evaluation()
+        before, done = self._counts(), Evaluation()
         try:
             guesses = self._guess_together(episodes) if self.env.one_shot else None
             for row, episode in enumerate(episodes):
@@ -229,11 +229,15 @@ class _Player:
             where = f"episode {first}" if first == last else f"episodes {first} to {last}"
             error.args = (f"{where}: {error}",)
             raise
-        done.counts = Counter(self.locator.counts)
+        done.counts = self._counts()
         done.counts.subtract(before)
         if len(episodes) == 1:
             done.results[0].counts = dict(+done.counts) or None
         return done
+
+    def _counts(self) -> Counter:
+        """As Python's own numbers, since JSON cannot hold NumPy's."""
+        return Counter({str(event): np.asarray(count).item() for event, count in self.locator.counts.items()})
 
     def _guess_together(self, episodes: Sequence[Episode]) -> Guesses:
         return self.locator.play_whole_dialogs(batch([self._start(episode) for episode in episodes]), self.env.houses)

@@ -99,9 +99,14 @@ def load_runs(entries: Sequence[Entry], splits: Sequence[Split], common: bool = 
         if not any(entry.is_for(split) for entry in own for split in splits):
             about = own[0].saved.about
             made = f"; it was made on {about.split} of {about.data}" if about.split else ""
+            live = about.protocol.startswith("live")
             raise InputError(
                 f"{path} has no episode of {' or '.join(split.name for split in splits)} of {splits[0].data}{made}; "
-                "check --data and --split"
+                + (
+                    "for live games, give --split the file of `led live --record`"
+                    if live
+                    else "check --data and --split"
+                )
             )
     runs, names = [], {entry.name for entry in entries}
     for split in splits:

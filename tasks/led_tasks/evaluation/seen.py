@@ -8,8 +8,7 @@ import msgspec
 from led_agents.lineage import LineageStep, lists_all_houses
 from led_agents.locators.contract import BaseLocator
 from led_env import InputError
-from led_env.builtin import Builtin
-from led_env.data.sources import Houses, Source
+from led_env.data.sources import Houses, Source, open_source
 from led_env.data.splits import SPLITS
 from led_env.ids import id_text
 
@@ -43,7 +42,7 @@ def check_houses(name: str, locator: BaseLocator, houses: Houses, allow: bool = 
 
     It goes by the houses and not by the split's name, so an episode file or a live game there counts too.
     """
-    cautions = [UNKNOWN_WORDS] if name == "demo" and not isinstance(houses.source, Builtin) else []
+    cautions = [UNKNOWN_WORDS] if name == "demo" and houses.source != open_source("builtin") else []
     trained, exact = set(map(id_text, locator.training_houses or ())), locator.training_houses is not None
     if not lists_all_houses(locator.lineage):
         inferred, exact = _inferred_houses(locator.lineage, houses.source)
