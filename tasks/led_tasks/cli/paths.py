@@ -52,7 +52,7 @@ class _Given(NamedTuple):
 def guard(command: click.Command) -> None:
     """Make a command, and those under it, expand `~` and refuse outputs that would destroy something.
 
-    An option that takes one value is refused if it is given two, since the first would have no effect.
+    A second output file, Locator or split is refused where only one is taken, since both were probably meant.
 
     The outputs are the options of type `OutputFile`, and any `--out`. Every other value that names
     an existing file or folder is an input.
@@ -76,7 +76,8 @@ def guard(command: click.Command) -> None:
 def _parse_once(command: click.Command, context: click.Context, arguments: list[str]) -> list[str]:
     _, _, typed = command.make_parser(context).parse_args(list(arguments))
     for parameter, count in Counter(typed).items():
-        if count > 1 and isinstance(parameter, click.Option) and not (parameter.multiple or parameter.is_flag):
+        checked = isinstance(parameter.type, OutputFile) or parameter.opts[0] in ("--locator", "--observer", "--split")
+        if checked and count > 1 and not parameter.multiple:
             raise click.UsageError(f"{parameter.opts[0]} is given {count} times, but takes one value.", context)
     return type(command).parse_args(command, context, arguments)
 
