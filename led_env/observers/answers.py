@@ -119,7 +119,7 @@ def _closer(here: Standpoint, request: Request) -> str:
     found = [seen for phrase in request.about if not phrase.is_room and (seen := here.find(phrase.name))]
     if not found:
         return f"{sentence(wording.not_seen(here, request.about))} {describing.position(here)}"
-    stood_at = here.position.things if here.position else ()
+    stood_at = here.position.things if here.has_position and here.position else ()
     nearest = max(found, key=lambda seen: (seen in stood_at, thing.nearness if (thing := here.evidence(seen)) else 0))
     return sentence(f"{pick(here, 'I am closer to', 'closer to', 'I am nearer to')} {the_thing(here, nearest, 0.3)}")
 
@@ -149,7 +149,7 @@ def _stairs(here: Standpoint, request: Request) -> str:
 
 def _where(here: Standpoint, request: Request) -> str:
     """It means the room at first, and the spot once the room is known."""
-    return describing.position(here, more=True) if here.said_room else describing.description(here, name_room=True)
+    return describing.position(here, more=True) if here.said_room else describing.description(here, name_room=False)
 
 
 def _indoors(here: Standpoint, request: Request) -> str:

@@ -9,9 +9,9 @@ from led_env.observers.habits import BACKGROUND
 from led_env.observers.lexicon import THINGS
 from led_env.observers.perception import Seen
 from led_env.observers.phrases import Phrase
-from led_env.observers.positions import NEAR, Position, doorway_chance, part_of_room, relations_to
+from led_env.observers.positions import Position, doorway_chance, part_of_room, relations_to
 from led_env.observers.requests import Ask, Request
-from led_env.observers.scene import are_apart, is_notable
+from led_env.observers.scene import NEAR, are_apart, is_notable
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.wording import a_thing, pick, sentence, the_thing, there_is
 

@@ -10,6 +10,7 @@ from led_env.observers.wording import a_thing, listed, pick, sentence, the_thing
 _EVERYDAY_ROOMS = tuple(ROOMS)[:10]
 _NEARLY_THE_SAME = {name: set(KINDS.get(name, ())) - {"bed", "bedspread"} for name in THINGS if name != "furniture"}
 _ADDS_A_LANDMARK = 0.8
+_VAGUE_ROOMS = ("living room", "dining room", "entryway", "meeting room", "spa", "game room")  # often left unnamed
 SAYS_WHAT_IS_NOT = 0.08  # the chance of adding where it is not, or what it does not see
 
 
@@ -47,7 +48,7 @@ def description(here: Standpoint, name_room: bool) -> str:
     said = []
     if name_room or not here.said_room:
         lead = pieces[: 1 + (random() < 0.5)] if random() < 0.5 else []
-        if here.room and not name_room and random() < 0.2 and pieces:
+        if here.room and pieces and not name_room and random() < (0.5 if here.room in _VAGUE_ROOMS else 0.2):
             lead = pieces[:2]
             said.append(f"{pick(here, 'I am', 'I am standing')} in {pick(here, 'a room', 'an area')}.")
         else:

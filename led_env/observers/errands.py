@@ -44,8 +44,7 @@ def walk_for(order: Request, here: Standpoint, trail: Sequence[Place]) -> Walk:
 
 def report(order: Request, walk: Walk, here: Standpoint, done: bool, last: bool) -> str:
     """What it says when the walk is over. It describes the new place only if no other request follows (`last`)."""
-    done = done or (isinstance(walk, walking.Wander) and walk.steps > 0)
-    if not done:
+    if not done and not walk.suffices:
         whereabouts = describing.position(here, moved=True) if here.said_room else describing.room(here)
         return f"{_failure(order, walk)} {whereabouts}"
     if isinstance(walk, walking.ToThing) and walk.reached:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from led_env.observers.lexicon import OUTDOORS, word_set
 from led_env.observers.perception import Percept, Seen
-from led_env.observers.scene import Scene, Thing, are_together
-
-NEAR = 1.6  # a thing with this much nearness is within a step or two
+from led_env.observers.scene import NEAR, Scene, Thing, are_together
 
 _BESIDE = ("next to", "next to", "by", "near", "near", "beside", "close to")
 _FACED = (*_BESIDE, *["in front of"] * 5)

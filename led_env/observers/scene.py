@@ -11,6 +11,7 @@ from led_env.observers.lexicon import ROOMS, THINGS, room_name
 from led_env.observers.phrases import Phrase, phrases
 from led_env.observers.view import Exit, View
 
+NEAR = 1.6  # a thing with this much nearness is within a step or two
 STAIR_RISE_M = 0.35  # a step that climbs this much is on stairs
 _SHARPNESS = 2.0  # people know what they stand at better than the fitted model does, so its favourite is drawn more
 _ALIKE_M = 3.0
@@ -63,6 +64,10 @@ class Thing(NamedTuple):
     metres: float | None
     within_reach: bool  # no step would bring the Observer much nearer
 
+    @property
+    def far(self) -> bool:
+        return not self.within_reach and self.nearness < NEAR
+
 
 class NextRoom(NamedTuple):
     name: str
@@ -99,7 +104,9 @@ class Scene:
         notable = [thing for thing in self.things.values() if is_notable(thing.name)]
         self.to_describe = _weighted({thing.name: thing.interest for thing in notable})
         landmarks = {thing.name: thing.closeness for thing in notable if thing.name not in habits.BACKGROUND}
-        self.to_stand_at = _weighted({name: _SHARPNESS * value for name, value in landmarks.items()})
+        self.to_stand_at = _weighted(
+            {name: _SHARPNESS * value - 2 * self.things[name].far for name, value in landmarks.items()}
+        )
         # On the spot one can also judge the floor space, and whether there is something to stand at.
         space = 0.6 * math.log(max(len(ways), 1) / 4) - 0.5 * (self.one_sided - 0.4)
         space += 0.5 * (min([2.5, *(way.distance for way in ways)]) - 1.4) - (self.stairs == "middle")

@@ -12,7 +12,7 @@ from led_env.observers.perception import Noise, Place, choose_vantage
 from led_env.observers.requests import WALKS, Ask, Request, understand
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.view import View
-from led_env.observers.walking import Walk, Wander, beyond, chance_of_leaving, spot
+from led_env.observers.walking import AndOnward, Climb, OutOfRoom, ToRoom, Walk, Wander, beyond, chance_of_leaving, spot
 from led_env.observers.wording import pick
 
 NOT_UNDERSTOOD = "Sorry, I don't understand."
@@ -76,12 +76,14 @@ class ScriptedObserver:
 
     def act(self, dialog: Dialog, view: View) -> int | str:
         """The index of the exit to take, or the reply that ends the round."""
-        if self._round is None or len(dialog) != self._turn:
-            if len(dialog) <= self._turn:  # a new game, though nobody called `reset`
-                self._forget()
+        begins = self._round is None or len(dialog) != self._turn
+        if begins and len(dialog) <= self._turn:  # a new game, though nobody called `reset`
+            self._forget()
+        here = self._standpoint(view)
+        if begins or self._round is None:
             self._context.last_reply = dialog[-2] if len(dialog) > 1 else None
-            self._turn, self._round = len(dialog), self._begin(dialog[-1], self._standpoint(view))
-        here, now = self._standpoint(view), self._round
+            self._turn, self._round = len(dialog), self._begin(dialog[-1], here)
+        now = self._round
         while now.requests:
             if now.requests[0].ask in WALKS or now.walk:
                 if (step := self._walk(now, view, here)) is not None:
@@ -102,13 +104,14 @@ class ScriptedObserver:
 
     def _standpoint(self, view: View) -> Standpoint:
         place = self._trail[-1]
-        here = self._standpoints.get(spot(place))
+        key = spot(place)
+        here = self._standpoints.get(key)
         if here is None:
             earlier = list(self._standpoints.values())
             vantage = None if earlier else self._first_vantage
             if vantage is None:
                 vantage = choose_vantage(view, self.noise, self._random)
-            here = self._standpoints[spot(place)] = Standpoint(view, vantage, place, earlier, self.noise, self._random)
+            here = self._standpoints[key] = Standpoint(view, vantage, place, earlier, self.noise, self._random)
             here.facing = self._facing
         return here
 
@@ -120,7 +123,7 @@ class ScriptedObserver:
         now.volunteers = not any(ask in _ADDS_NOTHING for ask in asks)
         if now.same_room or not WALKS.isdisjoint(asks):
             self._told_to_stay = now.same_room
-        elif asks and self.wanders and now.volunteers and not self._told_to_stay:
+        elif asks and Ask.UNANSWERABLE not in asks and self.wanders and now.volunteers and not self._told_to_stay:
             self._plan_to_wander(now, here)
         return now
 
@@ -149,6 +152,8 @@ class ScriptedObserver:
             now.requests[0] = order
             trail = self._trail[0 if order.detail == "start" else self._last_walk_from :]
             now.walk = Wander(here, now.restless) if order is _UNASKED else errands.walk_for(order, here, trail)
+            if self.wanders and isinstance(now.walk, ToRoom | OutOfRoom | Climb):
+                now.walk = AndOnward(now.walk)
         walk = now.walk
         done = walk.done(here)
         if not done and (step := walk.next_exit(view, here, now.same_room)) is not None:

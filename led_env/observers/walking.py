@@ -11,8 +11,8 @@ from random import Random
 from led_env.observers.lexicon import KINDS, OUTDOORS, ROOMS
 from led_env.observers.perception import Percept, Place, Seen
 from led_env.observers.phrases import Phrase
-from led_env.observers.positions import NEAR, part_of_room
-from led_env.observers.scene import STAIR_RISE_M, Scene, appeal_of, room_of, rooms_seen_from, sightings_of
+from led_env.observers.positions import part_of_room
+from led_env.observers.scene import NEAR, STAIR_RISE_M, Scene, appeal_of, room_of, rooms_seen_from, sightings_of
 from led_env.observers.view import Exit, View
 
 FLIGHT_M = 2.0  # a climb of this much is another floor
@@ -49,6 +49,11 @@ class Walk:
 
     def gives_up(self, here: Percept) -> bool:
         return self.steps >= self.patience
+
+    @property
+    def suffices(self) -> bool:
+        """Whether the walk so far has met its order, though it was cut short."""
+        return False
 
     def next_exit(self, view: View, here: Percept, same_room: bool) -> int | None:
         """The exit to take, or None to give up. With `same_room`, no step leaves the room."""
@@ -87,6 +92,10 @@ class Wander(Walk):
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
         return _CHOOSINESS * appeal_of(there) - 0.3 * abs(way.rise)
+
+    @property
+    def suffices(self) -> bool:
+        return self.steps > 0
 
 
 def chance_of_leaving(scene: Scene, usual: float) -> float:
@@ -203,6 +212,33 @@ class Climb(Walk):
     def promise(self, way: Exit, there: View, here: Percept) -> float:
         stairs = 1.5 * ("stairs" in sightings_of(there)) + 1.5 * (room_of(there) == "stairwell")
         return 7 * self._sign * way.rise + stairs + self.outward(way, here) + 0.5 * (room_of(there) == "hallway")
+
+
+class AndOnward(Walk):
+    """Another walk, and then perhaps a few steps on into the room that it reaches: people seldom stop at the door."""
+
+    def __init__(self, first: Walk) -> None:
+        super().__init__(first.start)
+        self._first = first
+        self._onward: Wander | None = None
+
+    def done(self, here: Percept) -> bool:
+        if self._onward is None and self._first.done(here):
+            if not self.steps:
+                return True
+            self._onward = Wander(here, restless=0.4, at_least=0)
+        return self._onward is not None and self._onward.done(here)
+
+    def next_exit(self, view: View, here: Percept, same_room: bool) -> int | None:
+        step = (
+            self._onward.next_exit(view, here, True) if self._onward else self._first.next_exit(view, here, same_room)
+        )
+        self.steps += step is not None
+        return step
+
+    @property
+    def suffices(self) -> bool:
+        return self._onward is not None
 
 
 class Step(Walk):

@@ -28,6 +28,35 @@ _COLOUR_WORDS = {
     "wooden": ("wooden", "wood", "wood", "dark wood"),
     "tiled": ("tile", "tiled"),
 }
+# What people call a thing where a captioner would not.
+_OTHER_NOUNS = {
+    "couch": ("sofa",),
+    "armchair": ("chair", "chair", "arm chair"),
+    "lounge chair": ("chair", "lounger", "chaise"),
+    "chair": ("chair", "chair", "chair", "seat"),
+    "stool": ("chair", "bar stool"),
+    "coffee table": ("table",),
+    "dining table": ("table",),
+    "end table": ("table", "side table"),
+    "nightstand": ("night stand", "end table", "bedside table", "side table"),
+    "bedspread": ("blanket", "comforter", "bedding", "bed cover", "spread", "sheets"),
+    "rug": ("area rug", "carpet", "rug", "mat"),
+    "carpet": ("rug", "carpet"),
+    "bathtub": ("tub", "tub", "bath tub"),
+    "stairs": ("stairs", "steps", "staircase", "stairway"),
+    "television": ("tv",),
+    "window": ("window",),
+    "toilet": ("toilet",),
+    "sink": ("sink",),
+    "doorway": ("door", "archway", "entrance"),
+}
+_IN_ROOM = {
+    ("table", "living room"): ("coffee table",),
+    ("table", "dining room"): ("dining table", "table"),
+    ("table", "bedroom"): ("side table", "table"),
+    ("counter", "kitchen"): ("island", "countertop", "counter"),
+    ("cabinet", "bedroom"): ("dresser", "cabinet"),
+}
 _ROOM_WORDS = {
     "living room": ("living room", "living room", "living room", "living area", "sitting area", "lounge"),
     "dining room": ("dining room", "dining room", "dining area"),
@@ -73,10 +102,14 @@ def noun(here: Percept, seen: Seen) -> str:
     """Its word for a thing, which it then keeps: the usual one, a synonym, or the captions' own."""
     if seen.noun is None:
         roll, words = here.random.random(), THINGS.get(seen.name)
-        if words is None or roll < 0.4:
+        if words is None or roll < 0.35:
             seen.noun = seen.phrase.noun
+        elif roll < 0.7:
+            seen.noun = seen.name
         else:
-            seen.noun = words[roll > 0.87 and len(words) > 1]
+            seen.noun = pick(
+                here, *(_IN_ROOM.get((seen.name, here.room or "")) or _OTHER_NOUNS.get(seen.name, words[:2]))
+            )
         if (seen.count or seen.phrase.plural) and seen.name not in ("stairs", "floor"):
             seen.noun = seen.noun if is_plural(seen.noun) else plural_of(seen.noun)
     return seen.noun

@@ -18,13 +18,15 @@ _POLITE = (
 )
 _ORDER = re.compile(rf"(?:{_POLITE} )*(?={_VERB}\b)")
 _MOVES = _VERB.replace("|find|finding", "").replace("|position", "")
-_NEGATOR = r"(?<!why )\b(?:dont|not|never|no|neednt|shouldnt|mustnt|cant|without|avoid|stop|quit|refrain from)"
+_NEGATOR = r"(?<!why )\b(?:dont|didnt|not|never|no|neednt|shouldnt|mustnt|cant|without|avoid|stop|quit|refrain from)"
 _BETWEEN = r"(?:you|to|ever|even|want|need|have|try|dare|please|for|more|bother|allowed|be|think|about|of|should|like)"
 _NEGATED = re.compile(
     rf"{_NEGATOR}(?: {_BETWEEN}){{0,4}} {_MOVES}\b|^(?:dont|do not|never)\b.*\b{_MOVES}\b"
     rf"|\b{_MOVES} (?:nowhere|not|no)\b"
 )
-_ABOUT_THE_LOCATOR = re.compile(r"\b(i|we|im|it|they|that) (\w+ ){0,2}(cant|dont|not|doesnt)( \w+ to)? (get|go|move)\b")
+_ABOUT_THE_LOCATOR = re.compile(
+    r"\b(i|we|im|it|they|that) ((?!you)\w+ ){0,2}(cant|dont|didnt|not|doesnt)( \w+ to)? (get|go|move)\b"
+)
 _STAY = re.compile(
     rf"(?:{_POLITE} )*(?:stay|remain|stop|freeze|wait (?:t?here|where)"
     r"|(?:stand|hold|keep|sit) (?:still|t?here|right t?here))\b"
@@ -49,7 +51,7 @@ _WALKS = tuple(
             r"\b(inside|indoors)\b(?! (of )?(the|a|that) (?!house|building))|\bin(to)? the (house|building)",
         ),
         (Ask.GO_OUTSIDE, r"\b(outside|outdoors)\b(?! (of )?(the|this|that) (?!house|building))"),
-        (Ask.LEAVE, r"^(leav|exit)|^\w+ (back )?(out|outside)\b|\b(another|next|different|other|new|nearest|a) room\b"),
+        (Ask.LEAVE, r"^(leav|exit)|^\w+ (back )?(out|outside)\b|\b(another|next|different|other|new|nearest) room\b"),
     )
 )
 _REFERS = re.compile(r"\b(it|them|that|there|one|those|closer)\b")

@@ -62,8 +62,8 @@ def _open(ask: Ask, match: re.Match[str]) -> Request:
         return Request(ask)
     part = match.groupdict().get("things", text)
     things = named_in(part)
-    if ask is Ask.COLOUR and " the " not in text:
-        things = tuple(thing for thing in things if thing.name in THINGS)
+    if ask is Ask.COLOUR:  # the whole clause is searched, so an unknown word is a noun only after "the"
+        things = tuple(thing for thing in things if thing.name in NAMES or re.search(rf"the (\w+ )?{thing.noun}", text))
     if ask is Ask.AGAIN or (things and not things[0].is_room and not re.search(r"stands? out", text)):
         return Request(ask, things)
     if not things and (_PRONOUN.search(part) or ask is Ask.COUNT) and "room" not in part:
@@ -91,7 +91,7 @@ def yes_or_no(text: str) -> Request:
         return _is_like(text, (), things)
     if (
         exists
-        and (vague := re.search(r"\b(?:some|any)thing (\w+)|\b(\w+) things?\b", text))
+        and (vague := re.search(r"\b(?:some|any)thing (\w+)|\b(\w+) (things?|stuff)\b", text))
         and (colours := colours_in(vague[0]))
     ):
         return Request(Ask.IS_THERE, (Phrase("something", "something", tuple(colours)),))

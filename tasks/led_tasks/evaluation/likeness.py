@@ -20,6 +20,13 @@ _POSITION = re.compile(
     r"|(foot|end|top|bottom|side|edge) of|(my|the) (left|right)|standing (on|at)|(at|inside|outside) the (door|entr))",
     re.IGNORECASE,
 )
+_NEGATED_ORDERS = (
+    "Don't leave the room.",
+    "Please do not go upstairs. What do you see?",
+    "Could you not move? Where are you standing?",
+    "There is no need to walk to the door.",
+    "I don't want you to go outside.",
+)
 
 
 class Round(NamedTuple):
@@ -48,6 +55,10 @@ def _start(house: House, episode: Episode) -> int:
     return house.node((*episode.path, str(episode.answer))[0])
 
 
+def _seed(seed: int, game: object) -> int:
+    return Random(f"{seed} {game}").getrandbits(64)
+
+
 def _share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
@@ -65,7 +76,7 @@ def reenact(split: Split, observer: ScriptedObserver, seed: int) -> Split:
     for episode in split.episodes:
         house = split.house_of(episode)
         game = Game(episode.id, house, _start(house, episode), Settings(max_rounds=max(episode.num_rounds, 1)))
-        observer.reset(Random(f"{seed} {episode.id}").getrandbits(64))
+        observer.reset(_seed(seed, episode.id))
         for message in episode.dialog[: 2 * episode.num_rounds : 2]:
             _play(game, observer, message)
         episodes.append(game.episode)
@@ -87,12 +98,13 @@ def verdict(reply: str) -> bool | None:
 def agreement(split: Split, observer: ScriptedObserver, seed: int) -> dict[str, float | None]:
     """The Observer's answers to the questions that a person answered with yes or no, at the node where they did.
 
-    Each question is put by itself, in a new game in which the Observer cannot walk.
+    A question is a message with a sentence that begins with "is", "are", "do", "does", "can you see"
+    or "any". Each is put by itself, in a new game in which the Observer cannot walk.
     """
     pairs = []
     for number, played in enumerate(_rounds(split)):
         if _YES_OR_NO.search(played.message) and (theirs := verdict(played.reply)) is not None:
-            observer.reset(Random(f"{seed} {number}").getrandbits(64))
+            observer.reset(_seed(seed, number))
             game = Game(str(number), played.house, played.end, Settings(max_steps=0))
             pairs.append((theirs, verdict(_play(game, observer, played.message))))
     noes = [ours for theirs, ours in pairs if not theirs]
@@ -102,6 +114,18 @@ def agreement(split: Split, observer: ScriptedObserver, seed: int) -> dict[str, 
         "contradicts": _share(sum(ours is not None and theirs != ours for theirs, ours in pairs), len(pairs)),
         "shares_noes": _share(noes.count(False), len(noes)),
     }
+
+
+def moved_when_forbidden(split: Split, observer: ScriptedObserver, seed: int) -> int:
+    """In how many games, one from each episode's start, a negated order is followed by a step."""
+    moved = 0
+    for number, episode in enumerate(split.episodes):
+        house = split.house_of(episode)
+        game = Game(episode.id, house, _start(house, episode), Settings())
+        observer.reset(_seed(seed, episode.id))
+        _play(game, observer, _NEGATED_ORDERS[number % len(_NEGATED_ORDERS)])
+        moved += len(game.episode.path) > 1
+    return moved
 
 
 def manner(split: Split) -> dict[str, float | None]:
