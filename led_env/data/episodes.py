@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any, Literal, get_args
 
@@ -56,13 +56,17 @@ class Episode(msgspec.Struct, frozen=True, gc=False):
     def _normalize(self) -> None:
         if isinstance(self.dialog, str):
             raise InputError(f"episode {self.id}: the dialog is one string; give a list, the Locator's message first")
+        if isinstance(self.dialog, Mapping | set):
+            raise InputError(f"episode {self.id}: the dialog must be a list of messages, the Locator's first")
+        if _missing(self.id) or _missing(self.house_id):
+            raise InputError(f"episode {self.id} in house {self.house_id}: an id is missing; give both")
         if any(isinstance(visited, str) or not isinstance(visited, Iterable) for visited in self.walk):
             raise InputError(f"episode {self.id}: the walk must hold one list of viewpoints for each round")
         fields = {
             "id": id_text(self.id),
             "house_id": id_text(self.house_id),
             "dialog": tuple(self.dialog),
-            "answer": None if self.answer is None else id_text(self.answer),
+            "answer": None if _missing(self.answer) else id_text(self.answer),
             "walk": tuple(tuple(map(id_text, visited)) for visited in self.walk),
         }
         for name, value in fields.items():
@@ -95,6 +99,11 @@ class Episode(msgspec.Struct, frozen=True, gc=False):
     def rounds(self) -> list[Episode]:
         """The episode after each of its rounds; the last is the whole."""
         return [*map(self.after, range(1, self.num_rounds)), self]
+
+
+def _missing(value: object) -> bool:
+    """A data frame gives NaN for an empty cell."""
+    return value is None or value != value
 
 
 def check_dialog(dialog: Dialog, where: str) -> None:

@@ -187,6 +187,8 @@ class Houses(Sequence[House]):
     def __getitem__(self, index: int | str | slice) -> House | Sequence[House]:
         if isinstance(index, slice):
             return [self.by_id(house_id) for house_id in self.ids[index]]
+        if isinstance(index, int) and index >= len(self):
+            raise IndexError(f"{self!r} has no position {index}; give an id as text, as in houses['{index}']")
         return self.by_id(index if isinstance(index, str) else self.ids[index])
 
     def __repr__(self) -> str:

@@ -74,6 +74,8 @@ class Split(Sequence[Episode]):
             episodes = self.episodes[index]
             name = self.name if len(episodes) == len(self) else f"part of {self.name}"
             return replace(self, name=name, episodes=episodes, houses=self.houses.subset(by_house(episodes)))
+        if isinstance(index, int) and index >= len(self):
+            raise IndexError(f"{self!r} has no position {index}; give an id as text, as in split['{index}']")
         return self.episodes[self.number(index) if isinstance(index, str) else index]
 
     def __repr__(self) -> str:
@@ -135,6 +137,8 @@ def load_split(data: Data = None, split: SplitName = DEFAULT_SPLIT, houses: Hous
     """
     if isinstance(split, Split) and data is None and houses is None:
         return split
+    if isinstance(data, str) and data in SPLITS and not Path(data).exists():
+        raise InputError(f"{data} is a split, but the first argument is the data; write split={data!r}")
     own_houses = isinstance(split, Split) and data is None
     available = load_houses(split.houses if own_houses else data, houses)  # type: ignore[union-attr]
     source = available.source

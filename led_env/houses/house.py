@@ -71,9 +71,7 @@ class House:
     ) -> None:
         self.id = id_text(id)
         names = [id_text(viewpoint) for viewpoint in viewpoint_ids]
-        pairs = np.asarray(edges, dtype=np.int64).reshape(-1, 2)
-        if ((pairs < 0) | (pairs >= len(names))).any():
-            raise InputError(f"house {self.id}: edges must be pairs of indices from 0 to {len(names) - 1}")
+        pairs = _index_pairs(edges, len(names), self.id)
         pairs = pairs[pairs[:, 0] != pairs[:, 1]]
         kept = sorted(set(pairs.ravel().tolist()), key=names.__getitem__)
         renumbered = np.zeros(len(names), dtype=np.int64)
@@ -82,7 +80,7 @@ class House:
 
         def per_node(name: str, values: ArrayLike, *shape: int) -> NDArray[np.float64]:
             array = np.asarray(values, dtype=np.float64)
-            if array.size != len(names) * math.prod(shape):
+            if array.shape not in [(len(names), *shape), (len(names) * math.prod(shape),)]:
                 raise InputError(f"house {self.id}: {name} must have shape {(len(names), *shape)}, not {array.shape}")
             return array.reshape(len(names), *shape)[kept]
 
@@ -252,6 +250,19 @@ class House:
     def floor_plans(self) -> FloorPlans | None:
         """A top-down picture of each floor, and where the nodes are on them."""
         return self._scenery.floor_plans(self.viewpoint_ids) if self._scenery else None
+
+
+def _index_pairs(edges: ArrayLike, count: int, house_id: str) -> NDArray[np.int64]:
+    pairs = np.asarray(edges)
+    if not pairs.size:
+        return np.empty((0, 2), np.int64)
+    # Reshaping would misread an edge index of shape (2, edges), or an adjacency matrix.
+    are_pairs = pairs.shape[1:] == (2,) and pairs.dtype.kind in "iuf"
+    if not (are_pairs and ((pairs >= 0) & (pairs < count) & (pairs % 1 == 0)).all()):
+        raise InputError(
+            f"house {house_id}: edges must be pairs of indices from 0 to {count - 1}, with shape (edges, 2)"
+        )
+    return pairs.astype(np.int64)
 
 
 def _oriented(rotations: NDArray[np.float64]) -> NDArray[np.float64] | None:

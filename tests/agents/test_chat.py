@@ -47,7 +47,8 @@ def one_episode(house, answer="b", reply="By the bath."):
     ["GUESS: 3", "GUESS: place 3", "GUESS: 3 (the bathroom)", "The answer is GUESS: 3", "Hm.\n**Guess:** 3.",
      "<think>GUESS: 1\nNo.</think>\nGUESS: 3", "GUESS: 1, or not?</think>GUESS: 3", "`GUESS: #3`", "guess:\n[3]",
      "GUESS: <3>", "GUESS: Place number 3, on floor 1", "GUESS: 3 - the 2nd door", "GUESS: 3\nSo, GUESS: 3",
-     "I would ask: why? GUESS: 3", '{"GUESS": 3}', "GUESS: **3**", "GUESS: 3\n\n- 2 sinks match"],
+     "I would ask: why? GUESS: 3", '{"GUESS": 3}', "GUESS: **3**", "GUESS: 3\n\n- 2 sinks match",
+     "GUESS: $3$", r"GUESS: \boxed{3}", "GUESS: room 3", "GUESS = 3"],
 )  # fmt: skip
 def test_clear_answers_are_accepted(reply):
     assert parse_reply(reply, "GUESS", "ASK") == 3

@@ -1,5 +1,6 @@
 """What every command shares: safe outputs, unused options, and errors."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -126,6 +127,7 @@ def test_the_version(led):
         ("eval --locator openai://m --prompt empty.txt", "the prompt is empty"),
         ("eval --locator openai://m?base_url=http://me:secret@127.0.0.1:1", "as OPENAI_BASE_URL"),
         ("live --locator center --record agent.py", "cannot add episodes to"),
+        ("locate I am by a bed --locator center", "in quotes"),
         ("compare ours=", "names no file"),
         ("locate bed --house builtin-00 --locator center --device cuda", "--device has no effect"),
         ("replay --episode 20031 --locator center --device cuda", "--device has no effect"),
@@ -169,3 +171,23 @@ def test_scoring_imports_no_agent_that_it_does_not_use():
 
 def test_every_public_name_of_the_agents_can_be_imported():
     assert [getattr(led_agents, name).__name__ for name in dir(led_agents)] == sorted(led_agents.__all__)
+
+
+def test_figures_for_some_houses_do_not_pass_for_the_whole_split(led, home):
+    whole, part = ("--data", "data"), ("--data", "data", "--houses", "h7")
+    assert "chosen houses" not in led("eval", *whole, "--locator", "center", "--predictions", "p.json")
+    for command in (("eval", "--locator", "center"), ("score", "p.json"), ("compare", "p.json")):
+        assert "only the episodes in the chosen houses" in led(*command, *part)
+
+
+def test_a_shipped_locator_says_that_it_cannot_read_another_script(led):
+    command = "locate", "--house", "builtin-60", "--locator", "demo"
+    assert "only English" in led.run(*command, "\u7ea2\u8272\u7684\u51b0\u7bb1").err
+    assert "only English" not in led.run(*command, "a caf\u00e9").err
+
+
+def test_results_on_the_old_built_in_dialogs_are_refused_with_that_cause(led, tmp_path):
+    split = led_env.load_split()[:1]
+    guess = {"viewpoint_id": split.houses[0].viewpoint_ids[0], "rounds": 1, "error_m": 999.0}
+    (tmp_path / "old.jsonl").write_text(json.dumps({"episode_id": split[0].id, "house_id": split[0].house_id} | guess))
+    assert "changed since version 0.1.0" in led.refuses("compare", tmp_path / "old.jsonl", "--common")

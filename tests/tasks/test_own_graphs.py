@@ -41,3 +41,9 @@ def test_a_graph_with_y_up_has_one_floor_unless_the_file_says_that_z_is_up(tmp_p
     assert not house.floors.any() and not house.stairs.any() and house.diameter == 12 and house.rotations is None
     path.write_text(path.read_text().replace("{", '{"formatVersion": 1, ', 1))
     assert load_houses(tmp_path)[0].floors.max() == 3
+
+
+def test_a_spreadsheet_without_links_that_may_have_y_up_gets_a_hint(led, tmp_path):
+    rows = "".join(f"p{x}{z},{2 * x},1.5,{2 * z}\n" for x in range(3) for z in range(3))
+    (tmp_path / "flat.csv").write_text(f"id,x,y,z\n{rows}")
+    assert "--up y" in led.run("data", "import", "building", tmp_path / "flat.csv", "--out", tmp_path / "out").err

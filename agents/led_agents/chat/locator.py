@@ -11,7 +11,7 @@ from led_agents.chat.parsing import parse_reply
 from led_agents.chat.places import brief_places, caption_characters, detailed_places
 from led_agents.chat.player import ChatPlayer
 from led_agents.locators.adapting import ScoringLocator, as_scorer
-from led_agents.locators.contract import BaseLocator, Observation, Trace
+from led_agents.locators.contract import BaseLocator, Observation, Trace, as_dialog
 from led_env import Dialog, House, InputError
 from led_env.text import transcript
 
@@ -68,6 +68,8 @@ class ChatLocator(ChatPlayer, BaseLocator):
         caption_budget: int | None = CAPTION_BUDGET,
     ) -> None:
         super().__init__(chat, retries, prompt, ("places", "dialog", "rule"))
+        if caption_budget is not None and caption_budget < 0:
+            raise InputError(f"caption_budget is {caption_budget}; give 0 or more characters, or None for no limit")
         self.live, self.caption_budget = live, caption_budget
         self.description = self._describe(PROMPT)
         if caption_budget != CAPTION_BUDGET:
@@ -95,7 +97,7 @@ class ChatLocator(ChatPlayer, BaseLocator):
         return self._last._replace(transcript=tuple(self._transcript))
 
     def act(self, obs: Observation, house: House) -> int | str:
-        dialog, mask = obs["dialog"], obs["action_mask"]
+        dialog, mask = as_dialog(obs["dialog"]), obs["action_mask"]
         listen, may_ask = len(mask) - 1, bool(mask[-1])
         if may_ask and not self.live:
             return listen

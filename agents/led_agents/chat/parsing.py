@@ -3,8 +3,8 @@
 import re
 
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL | re.IGNORECASE)
-_NOUN = r"(?:(?:the|place|node|exit|location|number|no\.)\s*)*"
-_BEFORE_NUMBER = rf"""[\s*_`"'<\[(#{{]*{_NOUN}[\s*_`#:]*"""
+_NOUN = r"(?:(?:the|place|node|room|exit|location|number|no\.)\s*)*"
+_BEFORE_NUMBER = rf"""(?:[\s*_`"'<\[(#{{$]|\\boxed|\\\()*{_NOUN}[\s*_`#:]*"""
 _NUMBER = re.compile(rf"{_BEFORE_NUMBER}([0-9]{{1,6}})(?![^\W_]|\.\d)", re.IGNORECASE)
 _SECOND_NUMBER = re.compile(
     rf"[ *_`(,]*(?:or|and|to|[,/&-])(?: *(?:maybe|perhaps|possibly))? *{_NOUN}#?\d+\b", re.IGNORECASE
@@ -17,7 +17,7 @@ def parse_reply(reply: str, number_word: str, text_word: str | None) -> int | st
     Thinking between `<think>` tags is skipped. None means that the reply gives no action, or more than one.
     """
     answer = _THINKING.sub("", reply)
-    colon = r"""[*_`"' ]*[:\uff1a]"""
+    colon = r"""[*_`"' ]*[:=\uff1a]"""
     pattern = rf"(?<![^\W_]){number_word}{colon}"
     if text_word:
         # Prose such as "I would say: ..." is not an action, unless it starts the line.

@@ -48,6 +48,8 @@ def compare(
         loaded = (load_split(data, name, houses) for name in split or splits_named(entries))
         splits = {found.name: found for found in loaded}
         runs = load_runs(entries, list(splits.values()), common, part=houses is not None)
+    for run in runs if houses else ():
+        run.notes.append(options.CHOSEN_HOUSES)
     reports = output_files(report, [("compared", name) for name in splits])
     require_apart("--report", reports)
     recheck(files=[path for _, path in named], report=list(reports))

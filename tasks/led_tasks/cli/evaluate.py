@@ -94,7 +94,7 @@ def score(predictions: Path, data: str, split: str, houses: list[str] | None, as
     with naming_default_data(data):
         loaded = load_split(data, split, houses)
         figures = summarize(score_predictions(predictions, loaded))
-    title = printable(f"{loaded.name} of {loaded.data}")
+    title = printable(f"{loaded.name} of {loaded.data}") + f"; {options.CHOSEN_HOUSES}" * bool(houses)
     table = render(metrics_table("Predictions", {predictions.name: figures}))
     options.show({"data": loaded.data, "split": loaded.name} | figures, f"{title}\n{table}", as_json)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from led_agents import ChatLocator
 from led_env import Split, load_split
 from led_env.files import is_stream, require_writable
+from led_tasks.cli import options
 from led_tasks.cli.locators import LocatorOptions
 from led_tasks.cli.paths import recheck
 from led_tasks.console import is_main_process, note
@@ -137,6 +138,8 @@ class EvalJob:
             for result in run.results:
                 if result.true_rank is not None:  # a checkpoint gives no probability to the nodes off its shortlist
                     result.shortlisted = result.true_rank <= size
+        if self.houses:
+            run.notes.append(options.CHOSEN_HOUSES)
         if self.stopping_plot and run.rounds:
             run.details["stopping"] = stopping_curves(run.rounds)
         if not self.per_round:

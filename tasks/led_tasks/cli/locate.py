@@ -1,9 +1,10 @@
 """`led locate`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from click import argument, command, option
+from click import UsageError, argument, command, option
 
 from led_tasks.cli import options
 
@@ -45,6 +46,8 @@ def locate(
     from led_tasks.cli.locators import LocatorOptions
     from led_tasks.console import note
 
+    if len(messages) > 1 and not messages[0].endswith("?") and all(re.fullmatch("[!-~]+", text) for text in messages):
+        raise UsageError(f"each argument is one message; put the description in quotes: {' '.join(messages)!r}")
     chosen = _open_house(data, house)
     write = None
     if out:
@@ -55,6 +58,9 @@ def locate(
     found = locating.locate(messages, chosen, agent, top)
     if locator == "demo" and data != "builtin":
         note("demo knows only the built-in houses, and does not know the words used here; try --locator general")
+    letters = [character for character in "".join(messages) if character.isalpha()]
+    if locator in ("general", "demo") and 2 * sum(map(str.isascii, letters)) < len(letters):
+        note(f"{locator} understands only English, so this guess means little; translate the text and the captions")
     if write:
         import numpy as np
 

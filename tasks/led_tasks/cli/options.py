@@ -15,6 +15,7 @@ LOCATOR_HELP = (
 )
 DEFAULT_LOCATOR = "general"
 SPLIT_HELP = "train, valSeen, valUnseen, test, or an episode file."
+CHOSEN_HOUSES = "only the episodes in the chosen houses"
 COUNT = click.IntRange(min=1)
 
 

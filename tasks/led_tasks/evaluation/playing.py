@@ -89,6 +89,8 @@ def evaluate(
     locator, execution = as_locator(locator), execution or Execution()
     if not isinstance(split, Split):
         raise InputError(f"evaluate takes a Split, not a {type(split).__name__}; pass load_split(data, split)")
+    if not split:
+        raise InputError(f"{split.name} has no episode to evaluate")
     if known_floor:
         split.require_labels("a known floor")
     size = 1 if early else locator.batch_size
@@ -169,7 +171,7 @@ def evaluate_rounds(
 
 
 def nodes_needed(houses: Sequence[House]) -> int:
-    return max(MATTERPORT_MAX_NODES, *map(len, houses))
+    return max([MATTERPORT_MAX_NODES, *map(len, houses)])
 
 
 def result_of(

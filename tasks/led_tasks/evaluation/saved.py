@@ -10,6 +10,7 @@ from unicodedata import normalize
 import msgspec
 
 from led_env import Episode, InputError, Split
+from led_env.data.sources import open_source
 from led_env.data.splits import DEFAULT_SPLIT, SPLITS
 from led_env.ids import id_text
 from led_tasks.evaluation.metrics import Result
@@ -45,10 +46,10 @@ class Entry:
         fresh = score_guess(where, stored.viewpoint_id, split, episode.after(stored.rounds))
         for key in ("house_id", "rounds", "true_viewpoint_id", "dialog", "error_m"):
             if not _agrees(getattr(stored, key), getattr(fresh, key)):
-                raise InputError(
-                    f"{where} has another {key} than in {split.name} of {split.data}; "
-                    "give the --data and --split that it was made with"
-                )
+                advice = "give the --data and --split that it was made with"
+                if self.saved.about.format_version == 1 and split.houses.source == open_source("builtin"):
+                    advice = "the built-in dialogs have changed since version 0.1.0, so evaluate again"
+                raise InputError(f"{where} has another {key} than in {split.name} of {split.data}; {advice}")
         return msgspec.structs.replace(stored, **{key: getattr(fresh, key) for key in _FROM_THE_DATA})
 
 

@@ -92,6 +92,10 @@ def import_building(
     _report(house, out, map_file)
     if guessed_links:
         _write_links(house, list(graph), links_file)
+        # Without given links, a floor seen from the side cannot be told from a narrow building of many floors.
+        _, y_levels, z_levels = (len(set(axis.round().tolist())) for axis in house.positions.T)
+        if up is None and house.floors.any() and y_levels < z_levels:
+            note("z was taken as the height, but y has fewer levels; if y is the height, import again with --up y")
         note(f"nearby places were linked without knowing the walls; check the map, and correct them from {links_file}")
     return house
 
