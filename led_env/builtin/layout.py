@@ -2,6 +2,7 @@
 
 import math
 from itertools import combinations
+from numbers import Integral
 from random import Random
 
 from led_env.builtin.furniture import Room, furnish, hall
@@ -76,9 +77,12 @@ class _Builder:
 
 
 def generate_house(seed: int | str, num_nodes: int = 117, id: str | None = None) -> House:
-    """A furnished house of exactly `num_nodes` nodes. The same arguments give the same house."""
-    if not 2 <= num_nodes <= MAX_NODES:
-        raise InputError(f"a house has 2 to {MAX_NODES} nodes, not {num_nodes}")
+    """A simple furnished house like the built-in ones, with captions, objects, room labels and floor plans.
+
+    It has exactly `num_nodes` nodes, and its id is `id` or "generated-<seed>". The same arguments give the same house.
+    """
+    if not (isinstance(num_nodes, Integral) and 2 <= num_nodes <= MAX_NODES):
+        raise InputError(f"num_nodes is {num_nodes!r}; give a whole number from 2 to {MAX_NODES}")
     builder = _Builder(Random(f"house {seed}"))
     storeys = min(1 + num_nodes // 60, builder.random.choice((2, 3, 3)))
     below: list[int] = []
@@ -101,4 +105,5 @@ def generate_house(seed: int | str, num_nodes: int = 117, id: str | None = None)
     places = {f"{builder.random.getrandbits(48):012x}": builder.places[node] for node in kept}
     edges = [(kept[a], kept[b]) for a, b in builder.edges if a in kept and b in kept]
     scenery = GeneratedScenery(str(seed), tuple(builder.rooms), places)
-    return House(id or f"generated-{seed}", list(places), [place for place, _ in places.values()], edges, scenery)
+    positions = [position for position, _ in places.values()]
+    return House(f"generated-{seed}" if id is None else id, list(places), positions, edges, scenery)

@@ -1,8 +1,9 @@
 import hashlib
+import re
 
 import pytest
 
-from led_env import load_split
+from led_env import InputError, load_split
 from led_env.builtin import Builtin, generate_house, simulate
 from led_env.builtin.splits import play_split
 from led_env.observers import ScriptedObserver
@@ -33,8 +34,14 @@ def test_playing_a_split_again_gives_the_same_starts_and_hides_the_test_labels()
         assert list(map(start, play_split(name))) == list(map(start, load_split(split=name)))
 
 
-def test_the_stock_locator_never_repeats_itself():
+@pytest.mark.parametrize("num_nodes", [1, 10**9, 7.5, "12"])
+def test_an_impossible_size_is_refused(num_nodes):
+    with pytest.raises(InputError, match="num_nodes is"):
+        generate_house(0, num_nodes)
+
+
+def test_the_stock_locator_never_repeats_itself_nor_sends_the_observer_to_the_floor():
     house = generate_house(0, 20)
     for number in range(60):
         messages = simulate(house, str(number)).dialog[::2]
-        assert len(set(messages)) == len(messages)
+        assert len(set(messages)) == len(messages) and not re.search("(to|by) the floor", " ".join(messages))

@@ -122,4 +122,4 @@ def test_the_id_fixes_a_house_and_its_episodes_and_a_house_pickles(scanned):
 def test_the_data_opens_by_name():
     assert len(load_houses("generated")) == 630
     split = load_split("generated", "test")
-    assert split.houses.ids[0] == "generated-615" and all(episode.answer is None for episode in split)
+    assert split.houses.ids[0] == "lifelike-615" and all(episode.answer is None for episode in split)

@@ -6,9 +6,10 @@ from random import Random
 
 from led_env.builtin.generated.english import counted, indefinite, listed, plural
 from led_env.builtin.generated.furnishing import Piece
-from led_env.builtin.generated.looks import Look, usual, words
+from led_env.builtin.generated.looks import Look
 from led_env.builtin.generated.plan import Room
 from led_env.builtin.generated.scene import Scene, Sighting, heading_to
+from led_env.builtin.generated.tables import templates, usual, words
 from led_env.builtin.generated.things import THINGS
 from led_env.houses.scenery import CAPTION_ELEVATIONS, CAPTION_HEADINGS, Caption, turn
 
@@ -33,6 +34,7 @@ _SHOWS = {
 }
 _USUAL_ROOMS = words("bathroom, hallway, living room, bedroom, kitchen, hallway, bathroom, dining room, closet")
 _OUTDOORS = words("a patio, a patio, an outdoor area, a porch, a balcony, a backyard, the outside of a house")
+# What a caption names when the view has fewer than two things, looking down, level and up.
 _FILLERS = (
     words("{floor}, {floor}, {floor}, {floor}, a door, {wall}, a rug, a doorway, a light, a shadow"),
     words("a door, {wall}, a window, a doorway, {floor}, a mirror, a painting, a light, a white door, a light switch"),
@@ -43,19 +45,18 @@ _OUTDOOR_FILLERS = (
     words("trees, a view of the mountains, a house, a building, a view of the ocean, a fence, a view of the city"),
     words("a blue sky, trees, a cloudy sky, a roof, the side of a house, a wooden ceiling"),
 )
-_LOW = words(
-    """{room} with {0} and {1}; {room} with {0} and {1}; {room} with {0} and {1}; {0} and {1} in {room};
-    {room} with {0} and {1}; {room} with {1} and {0};
-    {0} with {1}; {0} next to {1}; {0} in {room}; {room} with {0}; {0} with {1} in front of it;
-    a view of {0} and {1}""",
-    ";",
+_LOW = templates(
+    """{room} with {0} and {1} | {room} with {0} and {1} | {room} with {0} and {1} | {0} and {1} in {room}
+    | {room} with {0} and {1} | {room} with {1} and {0}
+    | {0} with {1} | {0} next to {1} | {0} in {room} | {room} with {0} | {0} with {1} in front of it
+    | a view of {0} and {1}"""
 )
-_HIGH = words("a ceiling with {0}; {room} with {0} and {1}; a white ceiling with {0} and {1}; {room} with {0}", ";")
-_NOTES = words(
-    """{Room} with {things}; {room} with {things}; {things}; {Room}: {things}; The {name}, with {things};
-    This picture shows {room} with {things}.; The image is of {room}. There is {things}.; {Room} containing {things}.;
-    In this picture we can see {things}. It appears to be {room}.; A photo of {room}, featuring {things}.""",
-    ";",
+_HIGH = templates("a ceiling with {0} | {room} with {0} and {1} | a white ceiling with {0} and {1} | {room} with {0}")
+_NOTES = templates(
+    """{Room} with {things} | {room} with {things} | {things} | {Room}: {things} | The {name}, with {things}
+    | This picture shows {room} with {things}. | The image is of {room}. There is {things}.
+    | {Room} containing {things}. | In this picture we can see {things}. It appears to be {room}.
+    | A photo of {room}, featuring {things}."""
 )
 
 
@@ -121,9 +122,9 @@ def _caption(room: Room, beyond: list[Room], pieces: list[Piece], row: int, rand
 def _room(room: Room, random: Random) -> str:
     if random.random() > NAMES_ROOM:
         return "a room"
-    return indefinite(
-        random.choice(_USUAL_ROOMS) if random.random() < WRONG_ROOM else usual(room.kind.names, random, 9)
-    )
+    if random.random() < WRONG_ROOM:
+        return indefinite(random.choice(_USUAL_ROOMS))
+    return indefinite(usual(room.kind.names, random, 9))
 
 
 def _surface(look: Look, name: str, random: Random) -> str:
@@ -132,6 +133,7 @@ def _surface(look: Look, name: str, random: Random) -> str:
 
 
 def _piece(piece: Piece, names_look: float, random: Random, careful: bool = False) -> str:
+    """A `careful` writer mistakes fewer things, and has a person's words for colours."""
     thing = piece.captioned_as if careful or random.random() < 0.85 else THINGS[piece.thing.mistaken_for]
     phrase = usual(thing.names[:3], random, 5)
     if random.random() < names_look:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from random import Random
 
 from led_env.builtin.generated.english import indefinite, listed
-from led_env.builtin.generated.looks import words
 from led_env.builtin.generated.scene import Scene
 from led_env.builtin.generated.speaker import Speaker
+from led_env.builtin.generated.tables import templates
 
 Round = tuple[str, str]
 
@@ -15,59 +15,59 @@ GOOD_GUESSES = 0.72  # the share of the Locator's yes-or-no questions that are a
 TYPING_ERRORS = 0.015  # per word
 
 
-def _phrases(text: str) -> tuple[str, ...]:
-    return words(" ".join(text.split()), "|")
-
-
-_GREETINGS = _phrases("Hi! | Hello. | Hey there. | Hi, let's find you. | Good morning. | Ready? | Big building, this.")
-_OPENERS = _phrases(
+_GREETINGS = templates("Hi! | Hello. | Hey there. | Hi, let's find you. | Good morning. | Ready? | Big building, this.")
+_OPENERS = templates(
     """Where are you? | What do you see? | What kind of room are you in? | Describe your surroundings, please.
     | Tell me about the place around you. | What room is it, and what is in it? | What can you see from there?
     | Which part of the building are you in? | Are you indoors or outdoors? | Give me some landmarks.
     | Is it a bedroom, a bathroom or some other room? | Any furniture that stands out? | How can I find you?
     | Name the biggest things near you and their colors. | where r u | What does your spot look like?"""
 )
-_THINKING = _phrases(
+_THINKING = templates(
     """Okay. | Got it. | Thanks. | Hmm. | I think I know the room. | That helps. | Still searching. | Great.
     | Several rooms look like that. | My map is hard to read. | One moment. | Alright, nearly there."""
 )
-_MORE = _phrases(
+_MORE = templates(
     """What else is there? | Anything else? | Can you give me more detail? | Any other furniture? | Tell me more.
     | Is anything unusual in there? | What other things can you see? | I need another clue. | What colors do you see?"""
 )
-_WHERE = _phrases(
+_WHERE = templates(
     """Where exactly are you standing? | Where in the room are you? | What are you next to? | What is closest to you?
     | Which part of the room? | Tell me your exact spot. | Are you near a wall or in the middle? | And your position?
     | What could you touch from there? | Where should I put the marker?"""
 )
-_RELATIVE = _phrases("""Where are you compared with the {}? | How close are you to the {}? | Which side of the {}?
+_RELATIVE = templates("""Where are you compared with the {}? | How close are you to the {}? | Which side of the {}?
     | I have found the room with the {}, so where in it are you? | The {} is on my map. What are you closest to?""")
-_FLOOR = _phrases("What color is the floor? | What is the floor made of? | Carpet, wood or tile? | What's underfoot?")
-_STOREY = _phrases("Which floor are you on? | Are you upstairs or downstairs? | Do you know what level that is?")
-_NEXT_ROOM = _phrases("What rooms are nearby? | What is through the door? | What does it connect to?")
-_COLOUR = _phrases("What color is the {}? | What does the {} look like? | Describe the {} for me.")
-_IS_THERE = _phrases(
+_FLOOR = templates("What color is the floor? | What is the floor made of? | Carpet, wood or tile? | What's underfoot?")
+_STOREY = templates("Which floor are you on? | Are you upstairs or downstairs? | Do you know what level that is?")
+_NEXT_ROOM = templates("What rooms are nearby? | What is through the door? | What does it connect to?")
+_COLOUR = templates("What color is the {}? | What does the {} look like? | Describe the {} for me.")
+_IS_THERE = templates(
     "Is there {}? | Do you see {}? | Can you see {} from there? | Does the room have {}? | Is it the one with {}?"
 )
-_IS_NEAR = _phrases("Are you next to the {}? | Are you standing by the {}? | Near the {}? | So you're at the {}?")
-_IS_ROOM = _phrases("Are you in the {}? | Is it the {}? | Could that be the {}? | So you are in the {}?")
-_YES = _phrases("Yes. | Yes. | Yeah. | Yep! | Correct. | Yes, that's it. | Exactly. | I think so. | Yes I do. | Right.")
-_NO = _phrases(
+_IS_NEAR = templates("Are you next to the {}? | Are you standing by the {}? | Near the {}? | So you're at the {}?")
+_IS_ROOM = templates("Are you in the {}? | Is it the {}? | Could that be the {}? | So you are in the {}?")
+_YES = templates(
+    "Yes. | Yes. | Yeah. | Yep! | Correct. | Yes, that's it. | Exactly. | I think so. | Yes I do. | Right.",
+)
+_NO = templates(
     "No. | No. | Nope. | No, I don't see that. | Not here. | I don't think so. | No, sorry. | Not that I see."
 )
-_GO_TO = _phrases("Go to the {}. | Can you stand next to the {}? | Please walk over to the {}. | Move close to the {}.")
-_LEAVE = _phrases(
+_GO_TO = templates(
+    "Go to the {}. | Can you stand next to the {}? | Please walk over to the {}. | Move close to the {}.",
+)
+_LEAVE = templates(
     """Can you go somewhere more distinctive? | Try another room. | Walk out and tell me what you find.
     | I can't place that. Could you move? | Look for something easier to spot."""
 )
-_MOVED = _phrases(
+_MOVED = templates(
     """Okay, I moved. | I walked out of there. | I went into another room. | Now I am somewhere else.
     | I left that room. | I've gone through the door. | Alright, new spot. | I kept walking."""
 )
-_CLOSERS = _phrases(
+_CLOSERS = templates(
     "Found you, stay there. | I'll make my guess now. | Don't move. | I believe I have you. | On my way."
 )
-_ASIDES = _phrases(
+_ASIDES = templates(
     """Hope that helps. | It's hard to tell. | Hello! | Let me look around. | Nice place. | That's about all. | Sorry.
     | It is quite bright in here. | The picture is a bit blurry. | Good luck! | I can move if you like. | Hi."""
 )

@@ -3,9 +3,9 @@
 import math
 from random import Random
 
-from led_env.builtin.generated.looks import usual
 from led_env.builtin.generated.plan import Room
 from led_env.builtin.generated.scene import Scene
+from led_env.builtin.generated.tables import usual
 from led_env.houses.scenery import NearbyObject
 
 OBJECTS_WITHIN_M = 3.0

@@ -1,7 +1,8 @@
 """Colours and materials, and the different words that a captioner and a person use for each."""
 
-from random import Random
 from typing import NamedTuple
+
+from led_env.builtin.generated.tables import table, words
 
 
 class Look(NamedTuple):
@@ -78,22 +79,6 @@ wet floor: tile, tile, tile, tan tile, tan tile, marble, marble, gray, black, ch
 bare floor: concrete, concrete, gray, black, tile, blue
 ground: stone, stone, brick, concrete, concrete, boards, tan tile
 """
-
-
-def words(text: str, separator: str = ",") -> tuple[str, ...]:
-    """The items of a written list."""
-    return tuple(item.strip() for item in text.split(separator) if item.strip())
-
-
-def table(text: str) -> list[tuple[str, str]]:
-    """The `key: value` lines of a text. An indented line continues the one above."""
-    lines = text.replace("\n    ", " ").strip().splitlines()
-    return [(key, value) for key, _, value in (line.partition(": ") for line in lines)]
-
-
-def usual(choices: tuple[str, ...], random: Random, habit: float = 2.0) -> str:
-    """One of `choices`. The greater `habit` is, the more often it is an early one."""
-    return choices[int(len(choices) * random.random() ** habit)]
 
 
 LOOKS = {name: Look(*map(words, value.split("|"))) for name, value in table(_LOOKS)}

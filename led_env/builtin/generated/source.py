@@ -20,7 +20,7 @@ from led_env.houses.scenery import Captions, Objects, Rooms
 
 _TRAIN = range(600)
 _SPLITS = {"train": _TRAIN, "valSeen": _TRAIN[:15], "valUnseen": range(600, 615), "test": range(615, 630)}
-_HOUSES = {f"generated-{number:03}": number for number in range(630)}
+_HOUSES = {f"lifelike-{number:03}": number for number in range(630)}
 
 EPISODES_PER_HOUSE = 24
 IMPORTED_EVERY = 3  # one house in so many is like a building that a user imports
@@ -68,10 +68,8 @@ class Site:
         shares = [1.0 if imported else building.share for building in BUILDINGS.values()]
         building = random.choices(list(BUILDINGS.values()), shares)[0]
         if imported:
-            area, spacing = (
-                building.room_area * random.uniform(1.5, 4) ** 2,
-                building.room_area * random.uniform(0.5, 2),
-            )
+            area = building.room_area * random.uniform(1.5, 4) ** 2
+            spacing = min(building.room_area * random.uniform(0.5, 2), area / 3)
         else:
             area, spacing = min(max(random.lognormvariate(5.9, 0.4), 120), 900), random.uniform(4.2, 6)
         storeys = min(random.choice((1, 1, 2) if imported else (1, 2, 2, 3)), 1 + int(area / 130))

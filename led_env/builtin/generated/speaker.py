@@ -6,9 +6,9 @@ from random import Random
 from led_env.builtin.generated.english import counted, indefinite, listed, plural
 from led_env.builtin.generated.furnishing import Piece
 from led_env.builtin.generated.kinds import STAIRCASE
-from led_env.builtin.generated.looks import usual, words
 from led_env.builtin.generated.plan import Room
 from led_env.builtin.generated.scene import Scene, Sighting
+from led_env.builtin.generated.tables import templates, usual
 
 NAMES_LOOK = 0.6
 WITHIN_REACH_M = 1.5
@@ -16,55 +16,51 @@ WITHIN_REACH_M = 1.5
 _INTEREST = {"free": 1.0, "wall": 1.0, "flat": 0.8, "tall": 0.7, "small": 0.35, "hung": 0.25, "ceiling": 0.08}
 
 
-def _phrases(text: str) -> tuple[str, ...]:
-    return words(" ".join(text.split()), "|")
-
-
-_I_AM = _phrases(
+_I_AM = templates(
     """I am {}. | I'm {}. | I am standing {}. | I'm standing {}. | {}. | im {} | Standing {}. | I am {}. | I'm {}.
     | You'll find me {}. | I'm currently {}. | Right now I am {}. | I'm waiting {}. | I seem to be {}. | We are {}."""
 )
-_ROOM = _phrases(
+_ROOM = templates(
     """in {a} | in {a} | in {a} | in the {name} | in what looks like {a} | in a small {name} | in a large {name}
     | in some kind of {name} | inside {a} | in {a}, I think | in a big open {name} | in a long narrow {name}"""
 )
-_SEES = _phrases(
+_SEES = templates(
     """There is {}. | I see {}. | I can see {}. | It has {}. | There's {} in here. | {}. | The room has {}.
     | There is {} in the middle of the room. | There's {} against the wall. | There is {} in the corner. | Also {}.
     | On one side there is {}. | Around me are {}. | I also see {}. | You should see {}. | Look for {}."""
 )
-_SEES_NEAR = _phrases(
+_SEES_NEAR = templates(
     """There is {} next to me. | In front of me is {}. | To my left is {}. | There's {} on my right.
     | Behind me there is {}. | {} is right beside me. | I have {} directly in front of me. | I'm facing {}."""
 )
-_SEES_FAR = _phrases(
+_SEES_FAR = templates(
     """Across the room is {}. | I can see {} in the distance. | There is {} at the far end. | Further away I see {}.
     | On the other side of the room there's {}. | I'm looking towards {}."""
 )
-_NEAR = _phrases(
+_NEAR = templates(
     """next to {} | in front of {} | right next to {} | by {} | near {} | right in front of {} | beside {} | behind {}
     | at the end of {} | close to {} | at {} | to the left of {} | on the right side of {} | at the corner of {}
     | a step away from {} | directly behind {} | facing {} | with my back to {} | just past {} | closest to {}"""
 )
-_AT_BED = _phrases("at the foot of {} | at the end of {} | next to {} | on the left side of {} | at the side of {}")
-_ON = _phrases("on {} | in the middle of {} | on the edge of {} | at the corner of {} | just off {}")
-_IN_DOORWAY = _phrases(
+_AT_BED = templates("at the foot of {} | at the end of {} | next to {} | on the left side of {} | at the side of {}")
+_ON = templates("on {} | in the middle of {} | on the edge of {} | at the corner of {} | just off {}")
+_IN_DOORWAY = templates(
     """in the doorway | just inside the door | in the doorway to the {other} | at the entrance of the {own}
     | in the door between the {own} and the {other} | just outside the {other} | right by the door to the {other}
     | at the entrance to the room | on the threshold | in the opening that leads to the {other}"""
 )
-_NEXT_ROOM = _phrases(
+_NEXT_ROOM = templates(
     """It is next to {}. | I can see {} through the door. | It opens onto {}. | There is {} off to one side.
     | It's connected to {}. | The next room is {}. | Behind me is {}. | A doorway leads to {}. | It's just off {}."""
 )
-_FLOOR = _phrases("The floor is {}. | {} floor. | It has {} floors. | The flooring is {}. | I'm on a {} floor.")
-_WALLS = _phrases("The walls are {}. | {} walls. | It has {} walls.")
-_NOT_ROOM = _phrases(
+_FLOOR = templates("The floor is {}. | {} floor. | It has {} floors. | The flooring is {}. | I'm on a {} floor.")
+_WALLS = templates("The walls are {}. | {} walls. | It has {} walls.")
+_NOT_ROOM = templates(
     """I am not in the {name}. | I'm not in {a}. | This is not {a}. | It isn't the {name}. | Not the {name}.
     | I'm nowhere near the {name}. | It's definitely not {a}. | I have left the {name}. | I am not in {a}.
     | I'm no longer in the {name}. | I don't think this is {a}. | Anywhere but the {name}. | not in the {name}"""
 )
-_NOT_THING = _phrases(
+_NOT_THING = templates(
     """There is no {name}. | I don't see {a}. | No {name} here. | I can't see any {many}. | There isn't {a}.
     | I do not see {a} anywhere. | I'm not near the {name}. | It doesn't have {a}. | I am not next to {a}.
     | There are no {many} in here. | It's a room without {a}. | I am far from the {name}. | I cannot see the {name}."""
@@ -109,6 +105,7 @@ class Speaker:
         return noticed
 
     def which_room(self) -> str:
+        """What kind of room this is, sometimes with what is in it."""
         if self.room.kind.access == "outdoor" and self.random.random() < 0.7:
             where = self._say(
                 ("outside", "outside on the {}", "outdoors, on a {}", "outside the house"), self.room_name(self.room)
@@ -121,6 +118,7 @@ class Speaker:
         return self._say(_I_AM, where)
 
     def things(self) -> str:
+        """One to three things in sight."""
         noticed = self.notice(self.random.choice((1, 1, 1, 2, 2, 3)))
         if not noticed:
             return self.floor()
@@ -150,6 +148,7 @@ class Speaker:
         return self._say(_WALLS, usual(self.room.walls.spoken, self.random))
 
     def next_room(self) -> str:
+        """What lies behind a door, usually a near one."""
         here = self.scene.viewpoints[self.node].position
         if not self.room.doors:
             return self.things()
@@ -157,6 +156,7 @@ class Speaker:
         return self._say(_NEXT_ROOM, indefinite(self.room_name(door.beyond)))
 
     def storey(self) -> str:
+        """Upstairs or downstairs, if the speaker can tell."""
         if self.scene.storeys == 1 or self.random.random() < 0.3:
             return self._say(("I can't tell which floor.", "Not sure what level this is.", "I don't see any stairs."))
         if self.room.storey == 0:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from led_env.builtin.generated.looks import FINISHES, Look, table, words
+from led_env.builtin.generated.looks import FINISHES, Look
+from led_env.builtin.generated.tables import table, words
 
 
 class Thing(NamedTuple):
