@@ -23,15 +23,21 @@ class ArrayReward:
 
 @dataclass(frozen=True)
 class MinusError(ArrayReward):
+    """A reward of minus the error in metres."""
+
     def __call__(self, error: Any) -> Any:
         return 0.0 - error
 
 
 @dataclass(frozen=True)
 class SuccessWithin(ArrayReward):
-    """1 for a guess within `metres`, else 0."""
+    """A reward of 1 for a guess whose error is at most `metres`, and 0 otherwise."""
 
     metres: float = 3.0
+
+    def __post_init__(self) -> None:
+        if not self.metres >= 0:
+            raise InputError(f"SuccessWithin needs a length of 0 or more, not {self.metres}")
 
     def __call__(self, error: Any) -> Any:
         return (error <= self.metres) * 1.0
@@ -39,7 +45,7 @@ class SuccessWithin(ArrayReward):
 
 @dataclass(frozen=True)
 class Exponential(ArrayReward):
-    """exp(-error / `metres`)."""
+    """A reward of exp(-error / `metres`): 1 for the exact node, and less with distance."""
 
     metres: float = 3.0
 
@@ -85,5 +91,5 @@ class Rules:
 
 def check_cost(name: str, cost: float) -> float:
     if not 0 <= cost < math.inf:
-        raise InputError(f"{name} is {cost}; it is taken from the reward, so give 0 or more")
+        raise InputError(f"{name} is {cost}; it is subtracted from the reward, so give 0 or more")
     return float(cost)

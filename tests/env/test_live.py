@@ -12,7 +12,7 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 from pettingzoo.utils.wrappers import AssertOutOfBoundsWrapper, OrderEnforcingWrapper, TerminateIllegalWrapper
 
-from led_env import Episode, InputError, coop
+from led_env import Episode, Exponential, InputError, SuccessWithin, coop
 from led_env.builtin import generate_house
 from led_env.envs.live import LiveEnv
 from led_env.envs.observer import ObserverEnv
@@ -170,6 +170,12 @@ def test_every_keyword_is_documented_and_no_other_is_taken(make):
     assert all(f"\n    {name}: " in make.__doc__ for name in inspect.signature(make).parameters)
     with pytest.raises(TypeError, match="listen_cost"):
         make(listen_cost=1)
+
+
+@pytest.mark.parametrize(("reward", "metres"), [(SuccessWithin, -1), (SuccessWithin, np.nan), (Exponential, 0)])
+def test_a_reward_needs_a_possible_length(reward, metres):
+    with pytest.raises(InputError, match="length"):
+        reward(metres)
 
 
 def test_reset_can_choose_the_place():
