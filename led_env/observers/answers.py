@@ -136,14 +136,14 @@ def _direction(here: Standpoint, request: Request) -> str:
 def _level(here: Standpoint, request: Request) -> str:
     if abs(here.place[2]) > FLIGHT_M:
         return "I came upstairs." if here.place[2] > 0 else "I came downstairs."
-    if here.actual.stairs is None:
+    if here.scene.stairs is None:
         return pick(here, "I can't tell which floor this is.", "I can't tell which level I'm on.")
-    return f"I can't tell which floor, but I am by stairs going {_STAIRS_GO[here.actual.stairs]}."
+    return f"I can't tell which floor, but I am by stairs going {_STAIRS_GO[here.scene.stairs]}."
 
 
 def _stairs(here: Standpoint, request: Request) -> str:
-    if here.actual.stairs:
-        return f"From here the stairs go {_STAIRS_GO[here.actual.stairs]}."
+    if here.scene.stairs:
+        return f"From here the stairs go {_STAIRS_GO[here.scene.stairs]}."
     return "I can't tell which way they go from here." if here.find("stairs") else "I don't see any stairs."
 
 

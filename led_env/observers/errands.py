@@ -42,9 +42,9 @@ def walk_for(order: Request, here: Standpoint, trail: Sequence[Place]) -> Walk:
     return walking.ToRoom(here, frozenset(phrase.name for phrase in order.about[: 3 if order.either else 1]))
 
 
-def report(order: Request, walk: Walk, here: Standpoint, done: bool, last: bool) -> str:
+def report(order: Request, walk: Walk, here: Standpoint, last: bool) -> str:
     """What it says when the walk is over. It describes the new place only if no other request follows (`last`)."""
-    if not done and not walk.suffices:
+    if not walk.arrived and not walk.suffices:
         whereabouts = describing.position(here, moved=True) if here.said_room else describing.room(here)
         return f"{_failure(order, walk)} {whereabouts}"
     if isinstance(walk, walking.ToThing) and walk.reached:

@@ -13,7 +13,7 @@ from led_env.errors import InputError
 from led_env.observers.habits import BACKGROUND, LIKELY_COLOURS, LIKELY_THINGS
 from led_env.observers.lexicon import KINDS, MATERIALS, SIMILAR_COLOURS, THINGS
 from led_env.observers.phrases import Phrase
-from led_env.observers.scene import Scene, Thing, Weighted, is_misplaced, scene_of
+from led_env.observers.scene import Thing, Weighted, is_misplaced, scene_of
 from led_env.observers.view import View
 
 __all__ = ["BACKGROUND", "Noise", "Percept", "Place", "Seen"]
@@ -22,7 +22,7 @@ Place = tuple[float, float, float]  # metres east, north and up from where the g
 SAME_ROOM_M = 5.0  # within this distance, a room of the same kind is taken for the same room
 _DOUBT, _SHARPNESS = 1.45, 6.0  # of the logistic model in `find`, fitted to when people say yes
 OWN_VANTAGE = -1
-_DRIFT = 2.0  # the chance of another vantage, as a multiple of `Noise.overlook`
+_DRIFT = 1.4  # the odds of an equally appealing vantage against its own, as a multiple of `Noise.overlook`
 _DRAWS = 12  # tries at finding something new to name
 
 
@@ -32,8 +32,8 @@ class Noise:
 
     Attributes:
         overlook: of missing each glimpse of a thing. Captions miss things too, so this is also the
-            chance of seeing each thing that is usual in the room but in no caption. Up to twice
-            this is the chance that it describes the room as seen from one step away (see `vantages`).
+            chance of seeing each thing that is usual in the room but in no caption. It also scales
+            the chance that it speaks as if from one step away (see `vantages`).
         miss_colour: of being unable to tell a thing's colour.
         mistake_colour: of calling a colour by a similar one. Above 0, it also guesses a plausible
             colour where the captions give none.
@@ -71,11 +71,17 @@ def vantages(view: View, noise: Noise) -> list[tuple[float, int]]:
 
     A person's words fit the next node in the room about as well as their own, while the captions of
     two such nodes differ by chance. One vantage is drawn per game and spot, so that no amount of
-    asking tells neighbours apart by their captions. Only its position is always from its own scene.
+    asking tells neighbours apart by their captions. A place where people like to stop is the likelier.
     """
-    alike = scene_of(view).alike if noise.overlook else ()
-    elsewhere = min(_DRIFT * noise.overlook, len(alike) / (len(alike) + 1))
-    return [(1 - elsewhere, OWN_VANTAGE), *((elsewhere / len(alike), index) for index in alike)]
+    scene = scene_of(view)
+    weights = {
+        index: _DRIFT * noise.overlook * weight
+        for index, weight in zip(scene.alike, scene.pulls, strict=True)
+        if noise.overlook
+    }
+    weights = {OWN_VANTAGE: 1.0} | weights
+    total = sum(weights.values())
+    return [(weight / total, vantage) for vantage, weight in weights.items()]
 
 
 def choose_vantage(view: View, noise: Noise, random: Random) -> int:
@@ -89,7 +95,7 @@ def choose_vantage(view: View, noise: Noise, random: Random) -> int:
 class Percept:
     """What the Observer notices at one spot. `earlier` are its percepts of other spots in this game.
 
-    It talks from the `scene` of its vantage. It walks, and says where it stands, by the `actual` one.
+    It talks from the `scene` of its vantage. It walks by the `actual` one.
     """
 
     def __init__(
@@ -110,7 +116,7 @@ class Percept:
             self.room = scene.room if random.random() >= noise.miss_room else None
             self.said_room, self._in_room = False, {}
 
-    def notice(self, name: str, effort: float | None = None, scene: Scene | None = None) -> Seen | None:
+    def notice(self, name: str, effort: float | None = None) -> Seen | None:
         """The thing of exactly this name, if the Observer sees one.
 
         It misses the thing with a chance of `overlook ** effort`. The default effort is the number
@@ -118,7 +124,7 @@ class Percept:
         """
         if name in self._denied:
             return None
-        thing = (scene or self.scene).things.get(name)
+        thing = self.scene.things.get(name)
         if effort is None:
             effort = thing.glimpses if thing else 1.0
         if name not in self._in_room and effort > self._looked.get(name, 0):
@@ -170,14 +176,14 @@ class Percept:
         """What this spot's scene has on a thing. None for one that is guessed, or remembered from a few steps away."""
         return self.scene.things.get(seen.name)
 
-    def draw(self, choices: Weighted, skip: Container[str] = (), scene: Scene | None = None) -> Iterator[Seen]:
+    def draw(self, choices: Weighted, skip: Container[str] = ()) -> Iterator[Seen]:
         """Different things that it notices, at random by their weights."""
         tried = set()
         for _ in range(_DRAWS if choices.names else 0):
             name = choices.names[bisect(choices.totals, self.random.random() * choices.totals[-1])]
             if name not in tried and name not in skip:
                 tried.add(name)
-                if seen := self.notice(name, scene=scene):
+                if seen := self.notice(name):
                     yield seen
 
     def colour_of(self, seen: Seen) -> str | None:

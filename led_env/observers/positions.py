@@ -34,10 +34,10 @@ class Position(NamedTuple):
 
 def choose_position(percept: Percept) -> Position | None:
     """Drawn as people's answers are, given what they have around them. None if there is nothing to go by."""
-    scene, random = percept.actual, percept.random
+    scene, random = percept.scene, percept.random
     if random.random() < doorway_chance(scene):
         return Position("doorway", room=scene.next_rooms[0].name if scene.next_rooms else None)
-    landmarks = list(islice(percept.draw(scene.to_stand_at, scene=scene), 2))
+    landmarks = list(islice(percept.draw(scene.to_stand_at), 2))
     part = part_of_room(scene)
     if part and random.random() < (0.15 if landmarks else 1):
         return Position(part, tuple(landmarks[:1]))
@@ -58,7 +58,7 @@ def _between_chance(first: Thing, second: Thing) -> float:
 
 def relations_to(percept: Percept, seen: Seen) -> tuple[str, ...]:
     """The ways in which the Observer might be placed by a thing, the likelier ones repeated."""
-    scene = percept.actual
+    scene = percept.scene
     if seen.name == "stairs" and scene.stairs:
         return (_AT_STAIRS[scene.stairs],)
     if seen.name == "bed":

@@ -14,6 +14,7 @@ from led_env.observers.view import Exit, View
 NEAR = 1.6  # a thing with this much nearness is within a step or two
 STAIR_RISE_M = 0.35  # a step that climbs this much is on stairs
 _SHARPNESS = 2.0  # people know what they stand at better than the fitted model does, so its favourite is drawn more
+PULL = 2.0
 _ALIKE_M = 3.0
 _SIGHT_M = 5.0  # a place farther off than this is not seen into
 _FULL_VIEW = 24  # captions per node in Matterport's houses; where there are fewer, each counts for more
@@ -112,6 +113,7 @@ class Scene:
         space += 0.5 * (min([2.5, *(way.distance for way in ways)]) - 1.4) - (self.stairs == "middle")
         self.appeal = 0.8 * plain_appeal + space + 0.15 * (max([0.0, *landmarks.values()]) - 3.5)
         self.alike = [index for index, (way, there) in enumerate(view.nearby) if _is_alike(view, way, there)]
+        self.pulls = [math.exp(PULL * (appeal_of(view.nearby[index].view) - plain_appeal)) for index in self.alike]
         self.colours = tuple(dict.fromkeys(colour for thing in self.things.values() for colour in thing.colours))
 
     def __deepcopy__(self, memo: object) -> "Scene":

@@ -12,7 +12,7 @@ from led_env.observers.perception import Noise, Place, choose_vantage
 from led_env.observers.requests import WALKS, Ask, Request, understand
 from led_env.observers.standpoint import Standpoint
 from led_env.observers.view import View
-from led_env.observers.walking import AndOnward, Climb, OutOfRoom, ToRoom, Walk, Wander, beyond, chance_of_leaving, spot
+from led_env.observers.walking import Walk, Wander, beyond, chance_of_leaving, spot, step_aside
 from led_env.observers.wording import pick
 
 NOT_UNDERSTOOD = "Sorry, I don't understand."
@@ -152,17 +152,21 @@ class ScriptedObserver:
             now.requests[0] = order
             trail = self._trail[0 if order.detail == "start" else self._last_walk_from :]
             now.walk = Wander(here, now.restless) if order is _UNASKED else errands.walk_for(order, here, trail)
-            if self.wanders and isinstance(now.walk, ToRoom | OutOfRoom | Climb):
-                now.walk = AndOnward(now.walk)
-        walk = now.walk
-        done = walk.done(here)
-        if not done and (step := walk.next_exit(view, here, now.same_room)) is not None:
-            if walk.steps == 1:
+        walk, step = now.walk, None
+        if not walk.arrived:
+            walk.arrived = walk.done(here)
+            if not walk.arrived:
+                step = walk.next_exit(view, here, now.same_room)
+            elif self.wanders and view.exits and not walk.exact and now.requests[0] is not _UNASKED:
+                step = step_aside(here)
+        if step is not None:
+            if not walk.steps:
                 self._last_walk_from = len(self._trail) - 1
+            walk.steps += 1
             return step
         order, now.walk = now.requests.pop(0), None
         if order is not _UNASKED:
-            now.said.append(errands.report(order, walk, here, done, last=not now.requests))
+            now.said.append(errands.report(order, walk, here, last=not now.requests))
         elif here is not now.start and now.said and here.actual.room != now.start.actual.room:
             now.said += ["I have moved on.", describing.description(here, name_room=True)]
         elif here is not now.start and now.said:

@@ -17,6 +17,7 @@ from led_env.observers.view import Exit, View
 
 FLIGHT_M = 2.0  # a climb of this much is another floor
 _CHOOSINESS, _USUAL_APPEAL = 2.0, 0.6
+_STEPS_ASIDE = 0.6
 _NOWHERE = View()
 
 
@@ -30,13 +31,23 @@ def spot(place: Place) -> tuple[int, int, int]:
     return round(place[0] * 10 + 0.123), round(place[1] * 10 + 0.123), round(place[2] * 10 + 0.123)
 
 
+def step_aside(here: Percept) -> int | None:
+    """People who follow an order stop at any of a few nodes that meet it. This is the exit to another, or None."""
+    alike = here.actual.alike
+    if here.random.random() < min(_STEPS_ASIDE, len(alike) / (len(alike) + 1)):
+        return here.random.choice(alike)
+    return None
+
+
 class Walk:
     """One walk, from where it began until it is done or given up."""
 
     patience = 8  # steps
+    exact = False  # whether only one node meets the order
 
     def __init__(self, start: Percept) -> None:
         self.start, self.steps = start, 0
+        self.arrived = False
         self.random: Random = start.random
         self._visits: Counter[tuple[int, int, int]] = Counter()
 
@@ -70,7 +81,6 @@ class Walk:
                 score -= 3 * self._visits.get(spot(beyond(here.place, way)), 0)
                 if score > best_score:
                     best, best_score = index, score
-        self.steps += best is not None
         return best
 
     def outward(self, way: Exit, here: Percept) -> float:
@@ -214,35 +224,10 @@ class Climb(Walk):
         return 7 * self._sign * way.rise + stairs + self.outward(way, here) + 0.5 * (room_of(there) == "hallway")
 
 
-class AndOnward(Walk):
-    """Another walk, and then perhaps a few steps on into the room that it reaches: people seldom stop at the door."""
-
-    def __init__(self, first: Walk) -> None:
-        super().__init__(first.start)
-        self._first = first
-        self._onward: Wander | None = None
-
-    def done(self, here: Percept) -> bool:
-        if self._onward is None and self._first.done(here):
-            if not self.steps:
-                return True
-            self._onward = Wander(here, restless=0.4, at_least=0)
-        return self._onward is not None and self._onward.done(here)
-
-    def next_exit(self, view: View, here: Percept, same_room: bool) -> int | None:
-        step = (
-            self._onward.next_exit(view, here, True) if self._onward else self._first.next_exit(view, here, same_room)
-        )
-        self.steps += step is not None
-        return step
-
-    @property
-    def suffices(self) -> bool:
-        return self._onward is not None
-
-
 class Step(Walk):
     """One step, as near to a heading as the exits allow, or any way if there is none."""
+
+    exact = True
 
     def __init__(self, start: Percept, heading: float | None) -> None:
         super().__init__(start)
@@ -260,6 +245,8 @@ class Step(Walk):
 
 class Retrace(Walk):
     """Back along `trail`, the places that it has walked through, to the first of them."""
+
+    exact = True
 
     def __init__(self, start: Percept, trail: Sequence[Place]) -> None:
         super().__init__(start)
