@@ -22,7 +22,7 @@ Place = tuple[float, float, float]  # metres east, north and up from where the g
 SAME_ROOM_M = 5.0  # within this distance, a room of the same kind is taken for the same room
 _DOUBT, _SHARPNESS = 1.45, 6.0  # of the logistic model in `find`, fitted to when people say yes
 OWN_VANTAGE = -1
-_DRIFT = 1.4  # the odds of an equally appealing vantage against its own, as a multiple of `Noise.overlook`
+_DRIFT = 1.6  # the odds of an equally appealing vantage against its own, as a multiple of `Noise.overlook`
 _DRAWS = 12  # tries at finding something new to name
 
 
@@ -32,18 +32,20 @@ class Noise:
 
     Attributes:
         overlook: of missing each glimpse of a thing. Captions miss things too, so this is also the
-            chance of seeing each thing that is usual in the room but in no caption. It also scales
-            the chance that it speaks as if from one step away (see `vantages`).
+            chance of seeing each thing that is usual in the room but in no caption.
         miss_colour: of being unable to tell a thing's colour.
         mistake_colour: of calling a colour by a similar one. Above 0, it also guesses a plausible
             colour where the captions give none.
         miss_room: of being unable to tell the kind of room.
+        drift: with `overlook`, it scales the chance of speaking as if from one step away (see
+            `vantages`). At 0 its dialogs make cleaner training data, and an easier live game.
     """
 
     overlook: float = 0.35
     miss_colour: float = 0.05
     mistake_colour: float = 0.1
     miss_room: float = 0.05
+    drift: float = 1.0
 
     def __post_init__(self) -> None:
         bad = [item.name for item in fields(self) if not 0 <= getattr(self, item.name) <= 1]
@@ -73,13 +75,10 @@ def vantages(view: View, noise: Noise) -> list[tuple[float, int]]:
     two such nodes differ by chance. One vantage is drawn per game and spot, so that no amount of
     asking tells neighbours apart by their captions. A place where people like to stop is the likelier.
     """
-    scene = scene_of(view)
-    weights = {
-        index: _DRIFT * noise.overlook * weight
-        for index, weight in zip(scene.alike, scene.pulls, strict=True)
-        if noise.overlook
-    }
-    weights = {OWN_VANTAGE: 1.0} | weights
+    scene, odds = scene_of(view), _DRIFT * noise.overlook * noise.drift
+    weights = {OWN_VANTAGE: 1.0}
+    if odds:
+        weights |= {index: odds * pull for index, pull in zip(scene.alike, scene.pulls, strict=True)}
     total = sum(weights.values())
     return [(weight / total, vantage) for vantage, weight in weights.items()]
 
@@ -137,7 +136,7 @@ class Percept:
         overlook, roll = self.noise.overlook, self.random.random()
         if thing is not None and (thing.in_view or overlook):
             if name in BACKGROUND or roll >= overlook**effort:
-                return Seen(name, self.random.choice(thing.phrases), thing.count)
+                return Seen(name, self.random.choice(thing.phrases), thing.number)
         elif name in BACKGROUND or (name in self.likely_things and roll < overlook * min(effort, 2.5)):
             return Seen(name, Phrase(name, name), None)
         return None

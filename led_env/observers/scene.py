@@ -14,7 +14,7 @@ from led_env.observers.view import Exit, View
 NEAR = 1.6  # a thing with this much nearness is within a step or two
 STAIR_RISE_M = 0.35  # a step that climbs this much is on stairs
 _SHARPNESS = 2.0  # people know what they stand at better than the fitted model does, so its favourite is drawn more
-PULL = 2.0
+_PULL = 2.0  # how strongly a more appealing place draws the vantage
 _ALIKE_M = 3.0
 _SIGHT_M = 5.0  # a place farther off than this is not seen into
 _FULL_VIEW = 24  # captions per node in Matterport's houses; where there are fewer, each counts for more
@@ -60,7 +60,7 @@ class Thing(NamedTuple):
     nearness: float
     interest: float
     closeness: float
-    count: int | None
+    number: int | None
     rests_on: str | None
     metres: float | None
     within_reach: bool  # no step would bring the Observer much nearer
@@ -113,7 +113,7 @@ class Scene:
         space += 0.5 * (min([2.5, *(way.distance for way in ways)]) - 1.4) - (self.stairs == "middle")
         self.appeal = 0.8 * plain_appeal + space + 0.15 * (max([0.0, *landmarks.values()]) - 3.5)
         self.alike = [index for index, (way, there) in enumerate(view.nearby) if _is_alike(view, way, there)]
-        self.pulls = [math.exp(PULL * (appeal_of(view.nearby[index].view) - plain_appeal)) for index in self.alike]
+        self.pulls = [math.exp(_PULL * (appeal_of(view.nearby[index].view) - plain_appeal)) for index in self.alike]
         self.colours = tuple(dict.fromkeys(colour for thing in self.things.values() for colour in thing.colours))
 
     def __deepcopy__(self, memo: object) -> "Scene":
@@ -191,6 +191,7 @@ def _read_anew(view: View) -> Reading:
             if elevation <= 0:
                 (seen.low if elevation < 0 else seen.level).append(heading)
             seen.subject += at == 0 and elevation < 0
+            support: str | None
             if at + 1 < len(named) and named[at + 1].link == "on" and phrase.link != "on":
                 support = named[at + 1].name
             else:

@@ -268,8 +268,9 @@ def test_its_vantage_is_a_nearby_place_in_the_same_room_and_it_talks_from_there(
     house = row([("a", 0, "office", captions("desk")), ("b", 0, "office", captions("red desk")), ("c", 0, "gym", [])])
     view = look(house, house.node("b"))[0]
     (own, _), (other, west) = vantages(view, Noise())
-    assert (own, other, view.nearby[west].way.heading) == (0.5, 0.5, pytest.approx(WEST))
-    assert vantages(view, FAULTLESS) == [(1, OWN_VANTAGE)]
+    assert (own + other, view.nearby[west].way.heading) == pytest.approx((1, WEST))
+    assert 0.25 < other < 0.5
+    assert vantages(view, FAULTLESS) == vantages(view, Noise(drift=0)) == [(1, OWN_VANTAGE)]
 
     observer = ScriptedObserver(Noise(0.3, 0, 0, 0), wanders=False)
     for vantage, sees_gym in ((OWN_VANTAGE, True), (west, False)):

@@ -83,7 +83,7 @@ def _request(clause: Clause, said_before: str) -> Request | None:
     if (
         request
         and request.refers_back
-        and (things := [found for found in named_in(said_before) if found.name in THINGS])
+        and (known := [found for found in named_in(said_before) if found.name in THINGS])
     ):
-        return request.referring_to(things[0])  # "I see a piano. Are you next to it?"
+        return request.referring_to(known[0])  # "I see a piano. Are you next to it?"
     return request

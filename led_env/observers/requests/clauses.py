@@ -36,7 +36,7 @@ class Clause(NamedTuple):
 
 
 def clauses(message: str) -> list[Clause]:
-    found = []
+    found: list[Clause] = []
     plain = message.lower().replace("'", "").replace("\u2019", "").replace("/", " or ")
     for sentence, ending in re.findall(r"([^.?!;\n]+)([.?!;\n]*)", plain):
         words = re.findall(r"\w+|,", sentence[-4 * _LONGEST :])
