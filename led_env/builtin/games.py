@@ -5,7 +5,7 @@ from random import Random
 from led_env.data.episodes import Dialog, Episode
 from led_env.game.live import Game, Settings
 from led_env.houses.house import House
-from led_env.observers import ScriptedObserver
+from led_env.observers import Noise, ScriptedObserver
 from led_env.observers.lexicon import THINGS, mentions
 
 _OPENERS = (
@@ -20,10 +20,10 @@ _EVERYWHERE = ("floor", "wall", "ceiling", "furniture")
 _CLOSERS = ("Where exactly are you standing?", "What are you next to?", "Nearly there. What is closest to you?")
 
 
-def simulate(house: House, episode_id: str) -> Episode:
-    """A dialog of two to four rounds with the scripted Observer, which the id and the house fix."""
+def simulate(house: House, episode_id: str, noise: Noise | None = None) -> Episode:
+    """A dialog of two to four rounds with the scripted Observer, whose errors `noise` sets. It is seeded by the ids."""
     random = Random(f"{house.id} {episode_id}")
-    observer = ScriptedObserver()
+    observer = ScriptedObserver(noise)
     observer.reset(random.getrandbits(32))
     game = Game(episode_id, house, random.randrange(len(house)), Settings(), observer.name, observer.version)
     game.ask(random.choice(_OPENERS))

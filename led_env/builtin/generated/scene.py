@@ -92,7 +92,7 @@ class Scene:
 
     def _level_edges(self, random: Random) -> list[tuple[int, int]]:
         at = [viewpoint.position for viewpoint in self.viewpoints]
-        pairs = []
+        pairs: list[tuple[int, int]] = []
         for room, nodes in self.in_room.items():
             pairs += combinations(nodes, 2)
             for door in room.doors:

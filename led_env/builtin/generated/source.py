@@ -17,6 +17,7 @@ from led_env.data.episodes import Episode
 from led_env.data.sources import Houses
 from led_env.houses.house import House
 from led_env.houses.scenery import Captions, Objects, Rooms
+from led_env.observers import Noise
 
 _TRAIN = range(600)
 _SPLITS = {"train": _TRAIN, "valSeen": _TRAIN[:15], "valUnseen": range(600, 615), "test": range(615, 630)}
@@ -110,7 +111,7 @@ class Site:
     def episode(self, episode_id: str) -> Episode:
         random = Random(f"{self.id} {episode_id}")
         if random.random() < OBSERVER_GAMES:
-            return simulate(self.house, episode_id)
+            return simulate(self.house, episode_id, Noise(drift=0))  # drift would only blur the labels
         conversation = Conversation(self.scene, random)
         if random.random() < (0.6 if self.imported else 0.15):
             conversation.describe()

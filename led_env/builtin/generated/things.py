@@ -129,7 +129,7 @@ pool: lounge chair*, umbrella
 
 
 def _things() -> dict[str, Thing]:
-    things = {}
+    things: dict[str, Thing] = {}
     for key, value in table(_THINGS):
         place, radius, finish = key.split()
         line = [words(names, "/") for names in words(value)]
