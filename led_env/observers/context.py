@@ -1,5 +1,6 @@
 """References to earlier turns: "what colour is it?", "and the couch?"."""
 
+from led_env.observers.habits import BACKGROUND
 from led_env.observers.lexicon import THINGS
 from led_env.observers.phrases import Phrase, phrases
 from led_env.observers.requests import Ask, Request
@@ -44,5 +45,7 @@ class Context:
         """The thing last asked about, or else the first in its own last reply."""
         if self._topic:
             return self._topic
-        named = [phrase for phrase in phrases(self.last_reply or "") if not phrase.is_room]
+        named = [
+            phrase for phrase in phrases(self.last_reply or "") if not phrase.is_room and phrase.name not in BACKGROUND
+        ]
         return next((phrase for phrase in named if phrase.name in THINGS), named[0] if named else None)

@@ -8,12 +8,13 @@ def _by_name(groups: dict[float, str]) -> dict[str, float]:
 
 
 BACKGROUND = word_set("wall, floor, ceiling")
+PEOPLE = word_set("person, people, man, woman, boy, girl, child")  # captioners imagine them
 # Never worth naming unasked: the building itself, its fittings, and words about the picture.
-UNREMARKABLE = word_set(
-    """ceiling, room, house, home, building, cabin, apartment, area, space, place, interior, light, lighting, fixture,
-    handle, knob, hinge, switch, outlet, vent, frame, beam, trim, panel, paneling, molding, rod, hook, pipe, wire,
-    cord, hole, crack, stain, paint, surface, design, decoration, decor, object, item, shadow, reflection, sky, sun,
-    person, people, man, woman, camera, tripod, roof, skylight, furniture, fan, unknown"""
+UNREMARKABLE = PEOPLE | word_set(
+    """ceiling, room, house, home, building, cabin, apartment, area, space, place, interior, light, lighting,
+    fixture, handle, knob, hinge, switch, outlet, vent, frame, beam, trim, panel, paneling, molding, rod, hook,
+    pipe, wire, cord, hole, crack, stain, paint, surface, design, decoration, decor, object, item, shadow,
+    reflection, sky, sun, hotel, camera, tripod, roof, skylight, furniture, fan, unknown"""
 )
 
 # Log-odds of being named in a description, and of being named as the thing that one stands at.

@@ -33,7 +33,7 @@ SMALL_WORDS = PREPOSITIONS | _words(
     else yes yeah ok okay please thanks hi hello well way part view closeup image background distance color colors
     colour colours colored coloured shape shaped sight group groups sets cluster section
     mostly completely slightly fairly actually kinda sorta themselves itself aswell
-    anywhere somewhere first second third last same
+    after before until during thats exact specific ton tons night day anywhere somewhere first second third last same
     """
 )
 ADJECTIVES = _words(
@@ -108,7 +108,9 @@ def _phrase(words: list[str], link: str | None) -> Phrase | None:
     # A participle after a known noun is a verb, as in "a lamp glowing".
     if len(nouns) > 1 and nouns[-2] in NAMES and nouns[-1] not in NAMES and nouns[-1].endswith(("ing", "ed")):
         nouns.pop()
-    if not nouns:
+    if not nouns or (
+        nouns[-1] not in NAMES and nouns[-1].endswith(("ned", "red", "ted", "wrought"))
+    ):  # "stained glass"
         return None
     noun = nouns[-1] if " " in nouns[-1] else " ".join(nouns[-_LONGEST_NOUN:])
     name = NAMES.get(nouns[-1]) or singular_of(noun)

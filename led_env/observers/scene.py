@@ -167,7 +167,8 @@ def is_misplaced(name: str, room: str | None) -> bool:
 
 
 def is_notable(name: str) -> bool:
-    return name.rpartition(" ")[2] not in habits.UNREMARKABLE
+    first, _, last = name.rpartition(" ")
+    return last not in habits.UNREMARKABLE and first not in habits.PEOPLE
 
 
 def _read(view: View) -> Reading:

@@ -122,6 +122,8 @@ def names(text):
         ("I see a red sofa. Is that right?", "^Yes"),
         ("I see a sofa. What colour is it?", "^The (couch|sofa) is"),
         ("What colour is it?", "^Sorry, I don't know which"),
+        ("Give some details.", "bed|couch|sofa"),
+        ("What's in the bedroom?", "bed|couch|sofa"),
         ("Thanks!", "welcome|No problem|Glad"),
         ("Sing me a song.", f"^{NOT_UNDERSTOOD}$"),
     ],
@@ -144,6 +146,7 @@ def test_it_answers_the_question_that_was_asked(flat, message, reply):
         ("bed", ["Go to the piano."], "couldn't find the piano", None),
         ("bed", ["Go to the sofa.", "Leave the room.", "Go back."], "I'm back", "door"),
         ("bed", ["Go to the sofa.", "Leave the room.", "Go back to where you started."], "I'm back", "bed"),
+        ("bed", ["I can't see that part can you walk out of the room?"], "hall|corridor", "hall"),
         ("bed", ["Go back."], "haven't moved", "bed"),
         ("bed", ["Is there a sofa?", "Go to it."], "couch|sofa", "door"),
         ("bed", ["Is there a sofa?", "What colour is it?"], "^The (couch|sofa) is (dark )?red", "bed"),
@@ -319,6 +322,7 @@ def test_it_always_replies(home, messages, node):
     [
         ("a black and white rug on the floor", [("rug", ("black", "white"), None), ("floor", (), "on")]),
         ("two red fire extinguishers hanging by a sofa", [("fire extinguisher", ("red",), None), ("couch", (), "by")]),
+        ("stained glass and a lamp at night", [("lamp", (), None)]),
         ("a close up of a coffee table", [("coffee table", (), "of")]),
     ],
 )

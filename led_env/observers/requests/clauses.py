@@ -16,7 +16,7 @@ _FILLER = re.compile(
     r"|perfect|awesome|please|just|maybe|hi|hello|hey|sorry|if so|if not|lol|wow|no problem)\b[ ,]*)+(?=\w)"
 )
 _STARTS = (
-    r"(?:what|where|which|how|is there|are there|is it|is that|is the|i see|i can"
+    r"(?:what|where|which|how|anything|is there|are there|is it|is that|is the|i see|i can"
     r"|are you|do you|does|can you|could you|tell|describe"
     r"|go|walk|move|stand|stay|leave|come|dont|do not|please|let me know)\b"
 )
@@ -24,6 +24,7 @@ _BREAK = re.compile(
     rf"(?:,| and| then| but| so|, or) (?={_STARTS})"
     r"|(?<!me)(?<!know)(?<!from)(?<!describe)(?<!see)(?<!of)(?<!about)(?<!to)(?<!stay)(?<!exactly)(?<!right)"
     r" (?=where (?:are|exactly|in the)|what (?:do|can|are) you)"
+    r"|(?<!what)(?<!where)(?<!how)(?<!else)(?<!why) (?=(?:can|could) you (?:go|walk|move|stand|come|leave)\b)"
 )
 # "Do not, whatever happens, leave" must stay in one piece.
 _ASIDE = re.compile(r"\b(dont|do not|never), (?:[\w ]+, )?")

@@ -14,7 +14,7 @@ _PARTS = {
     "THINGS": "(?P<things>.*)",
     "THE_THINGS": "(?P<things>(the|that|those) (?!room|area).*|it$|they$|them$)",
     "CLUES": "(details?|info|information|features?|objects?|items?|things|stuff|landmarks?|clues?|hints?"
-    "|descriptions?)",
+    "|descriptions?|specifics)",
     "FEW": r"(\w+ ){0,3}",
 }
 
@@ -39,7 +39,7 @@ FORMS = (
     *_form(
         Ask.COLOUR,
         "What colour is the rug?",
-        "(what|which|any|describe|tell me|give me) ... colors?|the colors? of",
+        "(what|which|any|describe|tell|give) ... colors?|the colors? of",
         r"^(the )?(\w+ )?colors?",
         "what ... (made (of|from)|material)",
         r"what KIND of (?P<things>floor\w*)(?! are you on)",
@@ -87,12 +87,13 @@ FORMS = (
         r"where ... (sta+n\w*|exact\w*|specific\w*|precise\w*|in (the|that|this|there)|position\w*)",
         "(exactly|specifically|standing) where|more (specific|precise|exact)",
         "WH (side|part|end|corner|position|spot)",
-        "(exact|specific|precise) location|(your|exact|current|specific) (position|spot)",
+        "pinpoint your|your location (in|within)|(exact|specific|precise) FEW(location|spot)",
+        "(your|exact|current|specific) (position|spot)",
     ),
     *_form(
         Ask.NEXT_TO,
         "What are you standing next to?",
-        "WH ... you ... (NEAR|standing (on|at))( in the room| now| right now| exactly)?$",
+        "WH(?! room) ... you ... (NEAR|standing (on|at))( in the room| now| right now| exactly)?$",
         "(what|which|anything) ... ((next to|beside|by) you|closest|nearest)",
     ),
     *_form(
@@ -117,6 +118,7 @@ FORMS = (
         "What does the bed look like?",
         "what KIND of THINGS",
         "what (do|does|is|are) THINGS like$",
+        "what THE_THINGS looks? like$",
         r"(desc\w+|tell me (more )?about) THE_THINGS",
     ),
     *_form(
@@ -131,8 +133,10 @@ FORMS = (
         "What do you see?",
         r"desc(?!ription)\w+|tell me|surroundings?|look around|look(s|ing)? like$|(what|anything|something) FEW(else)",
         "what ... (see|seeing|around|near|nearby|CLUES|in (the|that|this) room|there|your location)",
-        "(more|other|any|give me) FEW(CLUES)",
-        r"^((is there|do you see|can you see|see) )?(any|some)thing($| (more|unique|distinct\w*|notable|interest\w*))",
+        "^what is in (?!front)\\w+",
+        "(more|other|any|(give|tell)( me)?) FEW(CLUES)",
+        r"^((is there|do you see|can you see|see) )?(any|some)thing"
+        r"($| FEW(more|unique|distinct\w*|not\w+ble|interest\w*))",
         "anything (around|near|nearby|in (the|that|this) room|at all|that|you|big|large|special|specific)",
         "stands? out|^more$|^go on$|(need|want|some) more",
     ),

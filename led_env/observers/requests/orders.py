@@ -83,6 +83,8 @@ def order_in(text: str) -> Request | None:
     if re.search(r"\b(some|any)(thing|where|place)\b|\b(distinct|unique|landmark|recogni|identif|furniture)", text):
         return Request(Ask.EXPLORE)
     relation = relation_in(text)
+    if relation in ("corner", "middle") and " of the room" in text:
+        return Request(Ask.GO_TO, detail=relation)
     if named or relation:
         return Request(Ask.GO_TO, named, relation, " or " in text)
     if direction := direction_in(text):

@@ -20,7 +20,9 @@ _EXISTS = re.compile(
     r"|any|there (is|are)|with|is (it|that|this) (an?|the))\b"
 )
 _SELF = re.compile(r"(are you|you are|you(?= (near|by|in|at|on|next|standing)))\b")
-_YES_OR_NO = re.compile(r"(is|are|do|does|did|can|could|would|was|were|has|have|any|isnt|arent)\b")
+_YES_OR_NO = re.compile(r"(is|are|do(?! that| it)|does|did|can|could|would|was|were|has|have|any|isnt|arent)\b")
+_CANNOT_SEE = re.compile(r"i (dont|cant|do not|can not)\b")
+_STATEMENT = re.compile(r"(i|im|ive|ill|there|this|that|it|its|the|they|we)\b(?!.*\b(need|want)\b)")
 _TAG = re.compile(r",? (right|correct|yes|yeah|or no|or not)$")
 _IDLE_WORDS = re.compile(
     r" (from |by |near |of )?where you (are|stand)( standing| at)?| or (some|any)thing( like \w+)?"
@@ -31,7 +33,7 @@ _PRONOUN = re.compile(r"\b(it|them|they|that|those|one)\b")
 def question_in(text: str, asked: bool) -> Request | None:
     if indirect := _INDIRECT.match(text):
         text, asked = _as_direct(text[indirect.end() :]), True
-    elif not asked and re.match(r"(i|im|ive|ill|there|this|that|it|its|the|they|we)\b(?!.*\b(need|want)\b)", text):
+    elif _CANNOT_SEE.match(text) or (not asked and _STATEMENT.match(text)):
         return None
     text = _IDLE_WORDS.sub("", text) if _YES_OR_NO.match(text) else text
     for form in FORMS:
@@ -85,7 +87,12 @@ def yes_or_no(text: str) -> Request:
     exists = _EXISTS.match(text)
     if exists and len(things) > 1 and things[0].is_room and " have " in text:
         things = things[1:]
-    if re.match(r"is (it|that|this)\b", text) and things and things[0].name in THINGS and not things[0].link:
+    if (
+        re.match(r"is (it|that|this)\b", text)
+        and things
+        and things[0].name in THINGS
+        and things[0].link in (None, "like")
+    ):
         return Request(Ask.IS_THERE, things, None, either)
     if not exists and re.match(r"(is|are|does|do) (it|they|that|this)\b|its\b", text):
         return _is_like(text, (), things)
@@ -118,6 +125,8 @@ def yes_or_no(text: str) -> Request:
 
 def _about_self(text: str, things: tuple[Phrase, ...]) -> Request:
     relation, either = relation_in(text), " or " in text
+    if relation in PARTS_OF_ROOMS and things and things[0].name in THINGS and things[0].link in ("near", "by", "to"):
+        relation = None  # "near the plant in the corner"
     if either and len(things) > 1 and not all(thing.is_room for thing in things):
         return Request(Ask.CLOSER, things)
     if things and things[0].name in ROOMS and things[0].link in ("in", "on", "inside") and not relation:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from click import IntRange, command, option
 
 from led_tasks.cli import options
+from led_tasks.cli.evaluate import allow_seen_houses
 
 if TYPE_CHECKING:
     from led_env import Split
@@ -29,7 +30,9 @@ _MANNER = {
 @options.data
 @options.split("valSeen")
 @options.houses
+@allow_seen_houses
 @options.network
+@options.features
 @options.device
 @options.seed
 @options.as_json
@@ -42,7 +45,9 @@ def observer(
     data: str,
     split: str,
     houses: list[str] | None,
+    allow_seen_houses: bool,
     network: str | None,
+    features: Path | None,
     device: str | None,
     seed: int,
     as_json: bool,
@@ -53,12 +58,15 @@ def observer(
     """
     from led_env import load_split
     from led_env.observers import ScriptedObserver
+    from led_tasks.cli.locators import LocatorOptions
     from led_tasks.evaluation import aptness, likeness
+    from led_tasks.evaluation.seen import check_houses
 
     if not locator:
-        options.refuse_unused("--network", when="without --locator")
+        options.refuse_unused("--network", "--features", "--allow-seen-houses", when="without --locator")
     if not locator and not transfer:
         options.refuse_unused("--device", when="without --locator or --transfer")
+    apt = aptness.apt_share(labels) if labels else None
     recorded, scripted = load_split(data, split, houses), ScriptedObserver()
     simulated = likeness.reenact(recorded, scripted, seed)
     figures: dict[str, Any] = {
@@ -70,12 +78,14 @@ def observer(
         "agreement": likeness.agreement(recorded, scripted, seed),
         "manner": {"recorded": likeness.manner(recorded), "simulated": likeness.manner(simulated)},
         "negated_orders": {"games": len(recorded), "moved": likeness.moved_when_forbidden(recorded, scripted, seed)},
-        "steps_per_second": _steps_per_second(recorded),
+        "steps_per_second": likeness.steps_per_second(recorded, seed),
     }
-    if labels:
-        figures["apt"] = aptness.apt_share(labels)
+    if apt is not None:
+        figures["apt"] = apt
     if locator:
-        figures |= _on_both(locator, recorded, simulated, network=network, device=device, seed=seed)
+        agent = LocatorOptions(device, seed, network, features).load(locator)
+        exposure = check_houses(locator, agent, recorded.houses, allow_seen_houses)
+        figures |= _on_both(agent, recorded, simulated) | {"remarks": exposure.remarks(len(recorded.houses))}
     if games:
         from led_tasks.evaluation.live import headroom
 
@@ -87,25 +97,10 @@ def observer(
     options.show(figures, _describe(figures), as_json)
 
 
-def _steps_per_second(split: Split) -> float:
-    from led_tasks.bench.timing import typical
-    from led_tasks.bench.world import single
-
-    work, steps = single("LEDLive-v0", split, steps=2000)
-    work()  # reads the captions of each place, once per process
-    return steps / typical(work, 1.0)
-
-
-def _on_both(
-    name: str, recorded: Split, simulated: Split, network: str | None, device: str | None, seed: int
-) -> dict[str, Any]:
-    from led_agents import load_locator
+def _on_both(agent: object, recorded: Split, simulated: Split) -> dict[str, Any]:
     from led_tasks.evaluation.metrics import summarize
     from led_tasks.evaluation.playing import evaluate
-    from led_tasks.evaluation.seen import check_houses
 
-    agent = load_locator(name, device=device, seed=seed, network=network)
-    check_houses(name, agent, recorded.houses)
     splits = {"recorded": recorded, "simulated": simulated}
     return {kind: summarize(evaluate(agent, episodes).results) for kind, episodes in splits.items()}
 
@@ -114,6 +109,7 @@ def _transfer(data: str, recorded: Split, simulated: Split, device: str | None, 
     """Train on the Observer's replies to the training split's messages, with no human reply and no route."""
     from tempfile import TemporaryDirectory
 
+    from led_agents import load_locator
     from led_env import load_split
     from led_env.observers import ScriptedObserver
     from led_tasks.evaluation.likeness import reenact
@@ -125,7 +121,7 @@ def _transfer(data: str, recorded: Split, simulated: Split, device: str | None, 
     with TemporaryDirectory() as folder:
         out = Path(folder, "quick")
         train(Job("quick", out, data, dialogs, device=device, settings=settings))
-        return _on_both(str(out), recorded, simulated, None, device, seed)
+        return _on_both(load_locator(str(out), device=device), recorded, simulated)
 
 
 def _percent(share: float | None) -> str:
@@ -145,7 +141,7 @@ def _describe(figures: dict[str, Any]) -> str:
         f"{_percent(agreement['agrees'])} and contradicts it in {_percent(agreement['contradicts'])}. "
         f"It says no to {_percent(agreement['shares_noes'])} of the recorded noes.",
         f"A negated order moves it in {negated['moved']} of {negated['games']} games.",
-        f"The live game runs at {figures['steps_per_second']:,.0f} steps per second.",
+        f"The live game runs at {figures['steps_per_second']:,.0f} steps per second of CPU time.",
     ]
     if "apt" in figures:
         lines.append(f"{_percent(figures['apt'])} of the labelled replies are apt.")
@@ -158,7 +154,8 @@ def _describe(figures: dict[str, Any]) -> str:
     rows.append(["words per reply", *(f"{manner['words_per_reply'] or 0:.1f}" for manner in manners)])
     parts = ["\n".join(lines), render(rows)]
     if "recorded" in figures:
-        parts.append(render(metrics_table("--locator", {kind: figures[kind] for kind in ("recorded", "simulated")})))
+        table = render(metrics_table("Dialogs", {kind: figures[kind] for kind in ("recorded", "simulated")}))
+        parts.append(f"{table}\n--locator: {printable('; '.join(figures['remarks']))}")
     if "transfer" in figures:
         parts.append(render(metrics_table("Trained on simulated", figures["transfer"])))
     missing = [flag for flag, key in (("--locator", "recorded"), ("--transfer", "transfer")) if key not in figures]

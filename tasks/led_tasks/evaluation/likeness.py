@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
+from time import process_time
 from typing import NamedTuple
 
 from led_env import Episode, House, Split
+from led_env.envs.live import LiveEnv
 from led_env.game.live import Game, Settings
+from led_env.limits import MAX_ROUNDS
 from led_env.observers import ScriptedObserver
 from led_env.observers.lexicon import THINGS, mentions
 from led_env.observers.requests import understand
+from led_tasks.evaluation.playing import nodes_needed
 
 _YES = re.compile(r"\W*(yes|yeah|yea|yep|yup|correct)\b", re.IGNORECASE)
 _NO = re.compile(r"\W*(no|nope|nah|negative)\b", re.IGNORECASE)
@@ -20,6 +24,7 @@ _POSITION = re.compile(
     r"|(foot|end|top|bottom|side|edge) of|(my|the) (left|right)|standing (on|at)|(at|inside|outside) the (door|entr))",
     re.IGNORECASE,
 )
+_TIMED_GAMES = 600
 _NEGATED_ORDERS = (
     "Don't leave the room.",
     "Please do not go upstairs. What do you see?",
@@ -126,6 +131,23 @@ def moved_when_forbidden(split: Split, observer: ScriptedObserver, seed: int) ->
         _play(game, observer, _NEGATED_ORDERS[number % len(_NEGATED_ORDERS)])
         moved += len(game.episode.path) > 1
     return moved
+
+
+def steps_per_second(split: Split, seed: int) -> float:
+    """Of `LEDLive-v0` with the split's own messages, in CPU time, once the places' captions have been read."""
+    episodes = split.episodes[:_TIMED_GAMES]
+    env = LiveEnv(split=split, max_rounds=MAX_ROUNDS, max_nodes=nodes_needed(split.houses))
+    rates = []
+    for _ in range(3):
+        started, steps = process_time(), 0
+        env.reset(seed=seed)
+        for episode in episodes:
+            env.reset(options={"episode_id": episode.id})
+            for action in (*episode.dialog[::2], 0):
+                env.step(action)
+                steps += 1
+        rates.append(steps / max(process_time() - started, 1e-3))
+    return max(rates)
 
 
 def manner(split: Split) -> dict[str, float | None]:
