@@ -22,11 +22,12 @@ _NO_NOISE = Noise(0, 0, 0, 0)
 
 # At an average place, as people do: the chance of setting off unasked, and of going on after each step.
 _TO_DESCRIBE = (0.43, 0.55)
+_TO_SAY_MORE = (0.3, 0.55)
 _TO_PLACE_ITSELF = (0.3, 0.35)
 _AFTER_ANSWERING = (0.26, 0.45)
 _POOR_APPEAL = -0.7
 _OPEN = (Ask.ROOM, Ask.DESCRIBE, Ask.FURNITURE, Ask.GREETING, Ask.LOST)
-_PLACING = (Ask.WHERE, Ask.POSITION, Ask.NEXT_TO, Ask.FOUND, Ask.RELATION)
+_PLACING = (Ask.WHERE, Ask.POSITION, Ask.NEXT_TO, Ask.FOUND)
 _ADDS_NOTHING = (Ask.STAY, Ask.THANKS, Ask.REPEAT)
 _VOLUNTEERS_POSITION = (0.45, 0.7)  # in the first round, and in later ones
 
@@ -130,16 +131,19 @@ class ScriptedObserver:
     def _plan_to_wander(self, now: "_Round", here: Standpoint) -> None:
         """People walk before an open question. After a question about this spot, they answer it first."""
         is_open = [request.ask in _OPEN or request.ask in _PLACING for request in now.requests]
-        placing = any(request.ask in _PLACING for request in now.requests) and self._context.last_reply
-        setting_off, going_on = _TO_PLACE_ITSELF if placing else _TO_DESCRIBE if all(is_open) else _AFTER_ANSWERING
-        if self._context.last_reply and all(is_open) and not placing:
-            setting_off = 0.3
+        later = self._context.last_reply is not None
+        if later and any(request.ask in _PLACING for request in now.requests):
+            setting_off, going_on = _TO_PLACE_ITSELF
+        elif all(is_open):
+            setting_off, going_on = _TO_SAY_MORE if later else _TO_DESCRIBE
+        else:
+            setting_off, going_on = _AFTER_ANSWERING
         if self._random.random() < chance_of_leaving(here.actual, setting_off):
             after = max((number + 1 for number, open_ in enumerate(is_open) if not open_), default=0)
             now.requests.insert(after, _UNASKED)
             now.restless = going_on
             # Once it has described a room, it keeps to it, unless the room is a poor one to be found in.
-            now.same_room = self._context.last_reply is not None and here.actual.appeal > _POOR_APPEAL
+            now.same_room = later and here.actual.appeal > _POOR_APPEAL
 
     def _walk(self, now: "_Round", view: View, here: Standpoint) -> int | None:
         """The next step of the first request, or None once that is over."""

@@ -124,6 +124,8 @@ def names(text):
         ("What colour is it?", "^Sorry, I don't know which"),
         ("Give some details.", "bed|couch|sofa"),
         ("What's in the bedroom?", "bed|couch|sofa"),
+        ("Sofa red or green?", "^The (couch|sofa) is"),
+        ("Is there a bed? What color?", r"The bed is (\w+ )?blue"),
         ("Thanks!", "welcome|No problem|Glad"),
         ("Sing me a song.", f"^{NOT_UNDERSTOOD}$"),
     ],
@@ -212,6 +214,14 @@ def test_it_walks_unasked_about_as_often_as_people_and_towards_furniture(home):
     assert ends(wanders=False) == starts
     assert 0.2 < np.mean(np.not_equal(ends(), starts)) < 0.8
     assert mean_appeal(ends()) > mean_appeal(starts) + 0.2
+
+
+def test_after_an_order_it_may_stop_at_any_node_that_meets_it(home):
+    def ends(**keywords):
+        games = (play(home, 0, "Leave the room.", seed=seed, **keywords) for seed in range(30))
+        return {path[-1] for _, path in games}
+
+    assert ends(wanders=True) > ends(wanders=False)
 
 
 def test_what_it_has_said_holds_for_the_game(home):

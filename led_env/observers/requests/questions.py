@@ -68,7 +68,7 @@ def _open(ask: Ask, match: re.Match[str]) -> Request:
         things = tuple(thing for thing in things if thing.name in NAMES or re.search(rf"the (\w+ )?{thing.noun}", text))
     if ask is Ask.AGAIN or (things and not things[0].is_room and not re.search(r"stands? out", text)):
         return Request(ask, things)
-    if not things and (_PRONOUN.search(part) or ask is Ask.COUNT) and "room" not in part:
+    if not things and (_PRONOUN.search(part) or ask is Ask.COUNT or text == "what color") and "room" not in part:
         return Request(ask)
     # It is about the room as a whole.
     if ask is Ask.COLOUR:
@@ -113,6 +113,8 @@ def yes_or_no(text: str) -> Request:
         return _is_like(text, things[:1], things[1:])
     if not exists and not (things[0].name in THINGS or things[0].is_room):
         return Request(Ask.UNANSWERABLE)
+    if either and not exists and len(things) == 1:  # "table square or round?"
+        return _is_like(text, things, ())
     if not exists and re.match(r"(do|can|could|would|did|have) you\b", text):
         return Request(Ask.UNANSWERABLE)
     if things[0].is_room and re.match(r"is (it|that|this)\b", text):
