@@ -110,11 +110,11 @@ class ActiveLocator(LocatorWrapper):
             return guess
         planner, first = Planner(house, belief), [] if holds_still(sent) else [STAY]
         asked = {sentence for message in sent for sentence in sentences(message)}
-        requests, remaining = planner.best_questions(MOST_REQUESTS - len(first), asked)
+        requests, gain_m = planner.best_questions(MOST_REQUESTS - len(first), asked)
         requests = first + requests
-        if self.target == "current" and (order := planner.best_order()).remaining < remaining:
-            requests, remaining = order
-        return " ".join(requests) if error_m * (1 - remaining) >= self.min_gain else guess
+        if self.target == "current" and (order := planner.best_order()).gain_m > gain_m:
+            requests, gain_m = order
+        return " ".join(requests) if requests and min(gain_m, error_m) >= self.min_gain else guess
 
     def _guess(self, probabilities: np.ndarray, mask: np.ndarray, house: House) -> int:
         return int(np.where(mask[: len(house)], self.decoding.gains(probabilities, house), -np.inf).argmax())

@@ -22,7 +22,6 @@ STAY, ROOM, POSITION = "Stay there.", "What room are you in?", "Where are you st
 FEW_TRIALS = 5  # for a first look at every node, and for an outcome that never varies
 TRIALS = 16
 OPENING_TRIALS = 40  # for ROOM and POSITION, which are asked in every game and have many answers
-_ABOUT_ITS_OWN_NODE = frozenset((Ask.POSITION, Ask.NEXT_TO, Ask.FOUND, Ask.IS_AT, Ask.LEVEL))
 
 
 class Spot(NamedTuple):
@@ -58,20 +57,13 @@ def is_order(message: str) -> bool:
     return not WALKS.isdisjoint(asks_of(message))
 
 
-def deciding_nodes(request: str, spots: list[Spot]) -> list[int]:
-    """For each spot, the node on which the answer depends."""
-    own = not _ABOUT_ITS_OWN_NODE.isdisjoint(asks_of(request))
-    return [spot.node if own else spot.vantage for spot in spots]
-
-
 @per_house
 def answers(house: House, request: str, node: int, rough: bool) -> Answers:
-    """What an Observer that stays where it is says to a question. `node` is from `deciding_nodes`."""
+    """What an Observer that stays where it is, with `node` as its vantage, says to a question."""
     observer, view, dialog = ScriptedObserver(), look(house, node)[0], (f"{STAY} {request}",)
-    vantage = OWN_VANTAGE if _ABOUT_ITS_OWN_NODE.isdisjoint(asks_of(request)) else None
 
     def reply(seed: int) -> frozenset[Cue]:
-        observer.reset(seed, vantage)
+        observer.reset(seed, OWN_VANTAGE)
         return cues(str(observer.act(dialog, view)))
 
     most = FEW_TRIALS if rough else OPENING_TRIALS if request in (ROOM, POSITION) else TRIALS

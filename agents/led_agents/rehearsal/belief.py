@@ -16,7 +16,6 @@ from led_agents.rehearsal.answers import (
     Spot,
     answers,
     asks_of,
-    deciding_nodes,
     is_order,
     spots_at,
     walks,
@@ -106,16 +105,15 @@ def _after_walking(belief: Belief, house: House, message: str, report: Report) -
 
 def _after_hearing(belief: Belief, house: House, asked: dict[str, float], said: frozenset[Cue], rough: bool) -> Belief:
     """Weigh each candidate by the chance of these cues and no others. Those heard before tell nothing either way."""
-    spots = [spot for _, spot in belief.weights]
+    vantages, rows = np.unique([spot.vantage for _, spot in belief.weights], return_inverse=True)
     columns = sorted(said) + sorted(belief.heard)
-    rates, totals = np.zeros((len(spots), len(columns))), np.zeros(len(spots))
+    rates, totals = np.zeros((len(vantages), len(columns))), np.zeros(len(vantages))
     for request, share in asked.items():
-        nodes, rows = np.unique(deciding_nodes(request, spots), return_inverse=True)
-        tables = [answers(house, request, node, rough) for node in nodes.tolist()]
-        rates += share * np.array([[table.rates.get(cue, 0.0) for cue in columns] for table in tables])[rows]
-        totals += share * np.array([table.total for table in tables])[rows]
+        tables = [answers(house, request, node, rough) for node in vantages.tolist()]
+        rates += share * np.array([[table.rates.get(cue, 0.0) for cue in columns] for table in tables])
+        totals += share * np.array([table.total for table in tables])
     unseen = UNSEEN / (FEW_TRIALS if rough else OPENING_TRIALS)
     fits = np.log1p(-np.exp(-rates[:, : len(said)] - unseen)).sum(axis=1) - (totals - rates.sum(axis=1))
-    logs = np.log(list(belief.weights.values())) + TRUST * fits
+    logs = np.log(list(belief.weights.values())) + TRUST * fits[rows]
     weights = zip(belief.weights, np.exp(logs - logs.max()).tolist(), strict=True)
     return Belief({key: weight for key, weight in weights if rough or weight > NEGLIGIBLE}, belief.heard | said)
