@@ -9,8 +9,9 @@ from led_env.observers.lexicon import OUTDOORS, is_plural
 from led_env.observers.perception import Seen
 from led_env.observers.positions import Position, relations_to
 from led_env.observers.requests import Ask, Request
-from led_env.observers.scene import Thing, are_together, is_notable
+from led_env.observers.scene import is_notable
 from led_env.observers.standpoint import Standpoint
+from led_env.observers.things import Thing, are_together
 from led_env.observers.walking import FLIGHT_M
 from led_env.observers.wording import a_thing, listed, pick, sentence, the_thing, there_is, verb
 

@@ -11,8 +11,9 @@ from led_env.observers.perception import Seen
 from led_env.observers.phrases import Phrase
 from led_env.observers.positions import Position, doorway_chance, part_of_room, relations_to
 from led_env.observers.requests import Ask, Request
-from led_env.observers.scene import NEAR, are_apart, is_notable
+from led_env.observers.scene import is_notable
 from led_env.observers.standpoint import Standpoint
+from led_env.observers.things import NEAR, are_apart
 from led_env.observers.wording import a_thing, pick, sentence, the_thing, there_is
 
 _NEAR_ENOUGH = 1.0  # people who are asked whether they are near a thing mostly agree

@@ -101,4 +101,9 @@ LIKELY_COLOURS = {
 }
 # Things whose colour goes without saying, so that people seldom give it.
 PLAIN = word_set("bed, sink, toilet, bathtub, washer, dryer, door, wall, television, fridge, stove, piano, computer")
+# Things that captioners seldom imagine, so that one caption is enough to go by.
+DISTINCTIVE = word_set(
+    """whiteboard, elevator, piano, pool table, ping pong table, treadmill, altar, fountain, hot tub, car, bike, grill,
+    computer, washer, dryer, dishwasher, statue, clock, chandelier"""
+)
 HUNG_ON_WALLS = word_set("painting, mirror, clock, television, whiteboard, shelf")

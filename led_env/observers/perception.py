@@ -10,10 +10,11 @@ from dataclasses import dataclass, fields
 from random import Random
 
 from led_env.errors import InputError
-from led_env.observers.habits import BACKGROUND, LIKELY_COLOURS, LIKELY_THINGS
+from led_env.observers.habits import BACKGROUND, DISTINCTIVE, LIKELY_COLOURS, LIKELY_THINGS
 from led_env.observers.lexicon import KINDS, MATERIALS, SIMILAR_COLOURS, THINGS
 from led_env.observers.phrases import Phrase
-from led_env.observers.scene import Thing, Weighted, is_misplaced, scene_of
+from led_env.observers.scene import Weighted, scene_of
+from led_env.observers.things import Thing, is_misplaced
 from led_env.observers.view import View
 
 __all__ = ["BACKGROUND", "Noise", "Percept", "Place", "Seen"]
@@ -28,7 +29,7 @@ _DRAWS = 12  # tries at finding something new to name
 
 @dataclass(frozen=True)
 class Noise:
-    """The scripted Observer's chances of error, each from 0 to 1. The defaults make it about as telling as people.
+    """The scripted Observer's chances of error, each from 0 to 1.
 
     Attributes:
         overlook: of missing each glimpse of a thing. Captions miss things too, so this is also the
@@ -153,12 +154,14 @@ class Percept:
         """What someone who asks for `name` means: that thing, or a kind of it. What is not found stays unseen here.
 
         `prompt` is how strongly the question suggests that there is one, as log-odds. Captions often
-        name things that are not there, so a weak prompt finds only what many of them show.
+        name everyday things that are not there, so a weak prompt finds those only if many captions or an
+        object label show them.
         """
         things = self.scene.things
         names = [name, *KINDS.get(name, ())]
         if name not in THINGS:  # "machine" finds a vending machine, and "fire alarm" an alarm
             names += [other for other in things if _same_head(name, other)]
+        if name not in THINGS or name in DISTINCTIVE or (name in things and things[name].metres is not None):
             prompt = math.inf
         glimpses = [things[other].glimpses if other in things else 0.0 for other in names]
         odds = prompt + 0.55 * (math.log1p(glimpses[0]) + math.log1p(sum(glimpses))) - _DOUBT

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from led_env.observers.lexicon import OUTDOORS, word_set
 from led_env.observers.perception import Percept, Seen
-from led_env.observers.scene import NEAR, Scene, Thing, are_together
+from led_env.observers.scene import Scene
+from led_env.observers.things import NEAR, Thing, are_together
 
 _BESIDE = ("next to", "next to", "by", "near", "near", "beside", "close to")
 _FACED = (*_BESIDE, *["in front of"] * 5)

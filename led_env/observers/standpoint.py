@@ -5,7 +5,7 @@ from functools import cached_property
 
 from led_env.observers.perception import Percept, Seen
 from led_env.observers.positions import Position, choose_position
-from led_env.observers.scene import NEAR
+from led_env.observers.things import NEAR
 
 DIRECTIONS = {"ahead": 0.0, "right": math.pi / 2, "behind": math.pi, "left": -math.pi / 2}
 

@@ -12,7 +12,9 @@ from led_env.observers.lexicon import KINDS, OUTDOORS, ROOMS
 from led_env.observers.perception import Percept, Place, Seen
 from led_env.observers.phrases import Phrase
 from led_env.observers.positions import part_of_room
-from led_env.observers.scene import NEAR, STAIR_RISE_M, Scene, appeal_of, room_of, rooms_seen_from, sightings_of
+from led_env.observers.reading import read
+from led_env.observers.scene import STAIR_RISE_M, Scene
+from led_env.observers.things import NEAR
 from led_env.observers.view import Exit, View
 
 FLIGHT_M = 2.0  # a climb of this much is another floor
@@ -74,7 +76,7 @@ class Walk:
         best, best_score = None, -math.inf
         for index, way in enumerate(view.exits):
             there = view.nearby[index].view if view.nearby else _NOWHERE
-            if same_room and room_of(there) != here.actual.room:
+            if same_room and read(there).room != here.actual.room:
                 continue
             score = self.promise(way, there, here) + self.random.random()
             if score > best_score:
@@ -101,7 +103,7 @@ class Wander(Walk):
         return self.random.random() > chance_of_leaving(here.actual, self._restless)
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        return _CHOOSINESS * appeal_of(there) - 0.3 * abs(way.rise)
+        return _CHOOSINESS * read(there).appeal - 0.3 * abs(way.rise)
 
     @property
     def suffices(self) -> bool:
@@ -141,7 +143,7 @@ class ToThing(Walk):
         things = [thing for seen in self._in_sight(here) if (thing := here.actual.things.get(seen.name))]
         headings = [thing.heading for thing in things if thing.heading is not None]
         towards = max((math.cos(way.heading - heading) for heading in headings), default=0)
-        seen_there = sightings_of(there)
+        seen_there = read(there).things
         shown = max((len(seen_there[name].low) + 1 for name in self._names if name in seen_there), default=0)
         return 1.5 * towards + 0.6 * min(shown, 4) + self.outward(way, here) * (not things)
 
@@ -159,10 +161,10 @@ class ToRoom(Walk):
         return here.actual.room in self._rooms
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        if room_of(there) in self._rooms:
+        if read(there).room in self._rooms:
             return 8
-        glimpsed = sum(count for room, count in rooms_seen_from(there).items() if room in self._rooms)
-        return 0.6 * min(glimpsed, 4) + 0.5 * (room_of(there) == "hallway") + self.outward(way, here)
+        glimpsed = sum(count for room, count in read(there).rooms.items() if room in self._rooms)
+        return 0.6 * min(glimpsed, 4) + 0.5 * (read(there).room == "hallway") + self.outward(way, here)
 
 
 class Indoors(ToRoom):
@@ -186,7 +188,7 @@ class ToPart(Walk):
         return part_of_room(here.actual) == self.part
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        if room_of(there) != self.start.actual.room:
+        if read(there).room != self.start.actual.room:
             return -math.inf
         inward = math.cos(way.heading - here.actual.open_heading)
         return inward if self.part == "middle" else self.outward(way, here) - inward
@@ -198,9 +200,9 @@ class OutOfRoom(Walk):
         return here.actual.room != room or (room is None and math.dist(here.place, self.start.place) > 4)
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        if room_of(there) != self.start.actual.room:
+        if read(there).room != self.start.actual.room:
             return 4
-        return 0.7 * sum(name in sightings_of(there) for name in ("door", "doorway")) + self.outward(way, here)
+        return 0.7 * sum(name in read(there).things for name in ("door", "doorway")) + self.outward(way, here)
 
 
 class Climb(Walk):
@@ -220,8 +222,8 @@ class Climb(Walk):
         return self._climbed(here) < STAIR_RISE_M and self.steps >= self.patience
 
     def promise(self, way: Exit, there: View, here: Percept) -> float:
-        stairs = 1.5 * ("stairs" in sightings_of(there)) + 1.5 * (room_of(there) == "stairwell")
-        return 7 * self._sign * way.rise + stairs + self.outward(way, here) + 0.5 * (room_of(there) == "hallway")
+        stairs = 1.5 * ("stairs" in read(there).things) + 1.5 * (read(there).room == "stairwell")
+        return 7 * self._sign * way.rise + stairs + self.outward(way, here) + 0.5 * (read(there).room == "hallway")
 
 
 class Step(Walk):

@@ -250,6 +250,18 @@ def test_beyond_the_captions_it_sees_only_what_is_usual_in_the_room(flat):
     assert yeses("piano") == 0
 
 
+def test_one_caption_among_many_is_believed_only_of_a_distinctive_thing():
+    captions = ["a whiteboard", "a fire alarm", "a couch", *["a white wall"] * 21]
+    house = row([("a", 0, "office", captions), ("b", 0, "hallway", [])])
+
+    def yeses(thing):
+        games = (play(house, "a", f"Is there a {thing}?", noise=Noise(), seed=seed) for seed in range(20))
+        return sum(replies[0].startswith("Yes") for replies, _ in games)
+
+    assert yeses("whiteboard") == yeses("fire alarm") == 20
+    assert yeses("couch") < 5
+
+
 def test_it_sometimes_says_where_it_is_not_and_that_is_true(home):
     denied = 0
     for node in range(len(home)):
