@@ -24,8 +24,11 @@ class Context:
             kept = earlier.ask in ABOUT_A_THING and earlier.ask is not Ask.GO_TO and earlier.detail is None
             request = Request(earlier.ask if kept else Ask.IS_THERE, request.about)
         elif request.refers_back:
-            if (topic := self._find_topic()) is None:
-                return Request(Ask.DESCRIBE) if request.ask is Ask.LOOKS else None
+            topic = self._find_topic()
+            if request.ask is Ask.LOOKS and (topic is None or topic.is_room):
+                return Request(Ask.DESCRIBE)
+            if topic is None:
+                return None
             request = request.referring_to(topic)
         if request.about:
             self._question, self._topic = request, request.about[0]

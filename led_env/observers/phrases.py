@@ -33,6 +33,7 @@ SMALL_WORDS = PREPOSITIONS | _words(
     else yes yeah ok okay please thanks hi hello well way part view closeup image background distance color colors
     colour colours colored coloured shape shaped sight group groups sets cluster section
     mostly completely slightly fairly actually kinda sorta themselves itself aswell
+    forward forwards backward backwards ahead straight
     after before until during thats exact specific ton tons night day anywhere somewhere first second third last same
     """
 )

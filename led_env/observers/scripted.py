@@ -120,10 +120,13 @@ class ScriptedObserver:
         requests = understand(message)
         asks = [request.ask for request in requests]
         now = _Round(list(requests[:MOST_REQUESTS]), here)
-        now.same_room = Ask.STAY in asks
+        stays, walks = [request for request in requests if request.ask is Ask.STAY], not WALKS.isdisjoint(asks)
+        if stays and walks:  # "don't go upstairs, go to the kitchen" only limits the walk
+            now.requests = [request for request in requests if request.ask is not Ask.STAY][:MOST_REQUESTS]
+            now.keeps_to = {request.detail for request in stays}
         now.volunteers = not any(ask in _ADDS_NOTHING for ask in asks)
-        if now.same_room or not WALKS.isdisjoint(asks):
-            self._told_to_stay = now.same_room
+        if stays or walks:
+            self._told_to_stay = bool(stays)
         elif asks and Ask.UNANSWERABLE not in asks and self.wanders and now.volunteers and not self._told_to_stay:
             self._plan_to_wander(now, here)
         return now
@@ -143,7 +146,7 @@ class ScriptedObserver:
             now.requests.insert(after, _UNASKED)
             now.restless = going_on
             # Once it has described a room, it keeps to it, unless the room is a poor one to be found in.
-            now.same_room = later and here.actual.appeal > _POOR_APPEAL
+            now.keeps_to = {"room"} if later and here.actual.appeal > _POOR_APPEAL else set()
 
     def _walk(self, now: "_Round", view: View, here: Standpoint) -> int | None:
         """The next step of the first request, or None once that is over."""
@@ -157,11 +160,12 @@ class ScriptedObserver:
             trail = self._trail[0 if order.detail == "start" else self._last_walk_from :]
             now.walk = Wander(here, now.restless) if order is _UNASKED else errands.walk_for(order, here, trail)
         walk, step = now.walk, None
-        if not walk.arrived:
+        if not walk.over:
             walk.arrived = walk.done(here)
-            if not walk.arrived:
-                step = walk.next_exit(view, here, now.same_room)
-            elif self.wanders and view.exits and not walk.exact and now.requests[0] is not _UNASKED:
+            step = None if walk.arrived else walk.next_exit(view, here, now.keeps_to)
+            walk.over = step is None
+            ordered = now.requests[0] is not _UNASKED and (walk.arrived or walk.steps > 0)
+            if walk.over and ordered and self.wanders and view.exits and not walk.exact:
                 step = step_aside(here)
         if step is not None:
             if not walk.steps:
@@ -193,6 +197,8 @@ class ScriptedObserver:
                 return f"{pick(here, 'Maybe this helps.', 'Try this.')} {describing.description(here, name_room=False)}"
             case Ask.FOUND:
                 return f"{pick(here, 'Great.', 'Good.', 'Okay.')} {describing.position(here, more=True)}"
+            case Ask.MOVED:
+                return "I have walked since we began." if len(self._trail) > 1 else "I'm here, and I haven't moved."
             case Ask.REMARK:
                 return "Okay."
         return _ANSWERS[request.ask](here, request)
@@ -202,7 +208,7 @@ class ScriptedObserver:
         roll, later = self._random.random(), self._context.last_reply is not None
         if not here.said_position and roll < _VOLUNTEERS_POSITION[later] and here.position:
             return [describing.position(here, more=later)]
-        if sum(map(len, now.said)) < 50 and roll > 0.6 and not here.said_position:
+        if sum(map(len, now.said)) < 50 and roll > 0.6 and not here.said_position and now.said[0] not in CANNOT_TELL:
             return describing.sentences_about(here, describing.new_things(here, 2))
         return []
 
@@ -217,6 +223,6 @@ class _Round:
         self.requests, self.start = requests, start
         self.said: list[str] = []
         self.walk: Walk | None = None
-        self.same_room = False  # its walks must not leave the room
+        self.keeps_to: set[str | None] = set()  # what its walks must not leave: "room", "level" or both
         self.volunteers = True
         self.restless = 0.0

@@ -5,7 +5,7 @@ Each kind of walk says when it is over, and which way looks best.
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from random import Random
 
 from led_env.observers.lexicon import KINDS, OUTDOORS, ROOMS
@@ -49,7 +49,7 @@ class Walk:
 
     def __init__(self, start: Percept) -> None:
         self.start, self.steps = start, 0
-        self.arrived = False
+        self.arrived = self.over = False
         self.random: Random = start.random
         self._visits: Counter[tuple[int, int, int]] = Counter()
 
@@ -68,15 +68,16 @@ class Walk:
         """Whether the walk so far has met its order, though it was cut short."""
         return False
 
-    def next_exit(self, view: View, here: Percept, same_room: bool) -> int | None:
-        """The exit to take, or None to give up. With `same_room`, no step leaves the room."""
+    def next_exit(self, view: View, here: Percept, keeps_to: Container[str | None]) -> int | None:
+        """The exit to take, or None to give up. `keeps_to` may hold "room" and "level"."""
         if self.gives_up(here):
             return None
         self._visits[spot(here.place)] += 1
         best, best_score = None, -math.inf
         for index, way in enumerate(view.exits):
             there = view.nearby[index].view if view.nearby else _NOWHERE
-            if same_room and read(there).room != here.actual.room:
+            leaves_room = "room" in keeps_to and read(there).room != here.actual.room
+            if leaves_room or ("level" in keeps_to and abs(way.rise) > STAIR_RISE_M):
                 continue
             score = self.promise(way, there, here) + self.random.random()
             if score > best_score:

@@ -126,6 +126,12 @@ def names(text):
         ("What's in the bedroom?", "bed|couch|sofa"),
         ("Sofa red or green?", "^The (couch|sofa) is"),
         ("Is there a bed? What color?", r"The bed is (\w+ )?blue"),
+        ("Is the floor carpet or wood?", r"^The floor\w* is (dark )?wood"),
+        ("You're not in the kitchen, are you?", "^No(?!.*can't tell)"),
+        ("Do you not see a bed?", "^Yes"),
+        ("Don't tell me about the bed. Is there a piano?", "^No"),
+        ("Did you move?", "haven't moved"),
+        ("Donde estas?", f"^{NOT_UNDERSTOOD}$"),
         ("Thanks!", "welcome|No problem|Glad"),
         ("Sing me a song.", f"^{NOT_UNDERSTOOD}$"),
     ],
@@ -149,6 +155,8 @@ def test_it_answers_the_question_that_was_asked(flat, message, reply):
         ("bed", ["Go to the sofa.", "Leave the room.", "Go back."], "I'm back", "door"),
         ("bed", ["Go to the sofa.", "Leave the room.", "Go back to where you started."], "I'm back", "bed"),
         ("bed", ["I can't see that part can you walk out of the room?"], "hall|corridor", "hall"),
+        ("bed", ["Don't go to the sofa, go to the hallway."], "hall|corridor", "hall"),
+        ("hall", ["Go to the whiteboard, but don't take the stairs."], "couldn't", None),
         ("bed", ["Go back."], "haven't moved", "bed"),
         ("bed", ["Is there a sofa?", "Go to it."], "couch|sofa", "door"),
         ("bed", ["Is there a sofa?", "What colour is it?"], "^The (couch|sofa) is (dark )?red", "bed"),
@@ -222,6 +230,12 @@ def test_after_an_order_it_may_stop_at_any_node_that_meets_it(home):
         return {path[-1] for _, path in games}
 
     assert ends(wanders=True) > ends(wanders=False)
+
+
+def test_a_negated_order_limits_another_in_the_same_message(flat):
+    for seed in range(10):
+        assert "hall" not in play(flat, "bed", "Don't leave the room. Find the stairs.", seed=seed, wanders=True)[1]
+        assert "step" not in play(flat, "hall", "Find the whiteboard, but don't go up.", seed=seed, wanders=True)[1]
 
 
 def test_what_it_has_said_holds_for_the_game(home):

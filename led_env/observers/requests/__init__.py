@@ -44,7 +44,9 @@ _COVERED_BY = {
 }
 _ASKED_LAST = {Ask.POSITION, Ask.NEXT_TO, Ask.RELATION, Ask.GO_TO}
 _FOUND_IT = re.compile(r"\bi (think i |can )?(see|found|have|got)\b|\bgot it\b")
+_TAG_QUESTION = re.compile(r"(are|arent|do|dont|is|isnt) (you|it|there|they)")
 _RETRACTION = re.compile(r"((no|wait|actually|please),? )*(dont|do not)( do (it|that))?( please)?")
+_NOT_WANTED = re.compile(r"(dont|do not|no need to) (tell|describe|mention|say|list)\b(?!.* (go|move|walk|leave))")
 _CHECK = re.compile(r"((is|does) (that|this|it) (sound |seem |look )?|am i |sounds? )?(right|correct|it|you|familiar)")
 
 
@@ -54,10 +56,12 @@ def understand(message: str) -> tuple[Request, ...]:
     requests: list[Request] = []
     remarks: list[str] = []
     for clause in clauses(message)[-_MOST_CLAUSES:]:
+        if _TAG_QUESTION.fullmatch(clause.text) and requests:
+            continue
         if _RETRACTION.fullmatch(clause.text):  # "Go upstairs. No, don't."
             requests = [*(request for request in requests if request.ask not in WALKS), Request(Ask.STAY)]
         elif request := _request(clause, remarks[-1] if remarks else ""):
-            forbidden = clause.joined and requests[-1:] == [Request(Ask.STAY)] and request.ask in WALKS
+            forbidden = clause.joined and bool(requests) and requests[-1].ask is Ask.STAY and request.ask in WALKS
             requests += [] if forbidden else [request]  # "don't go and open the door" is all one order
         else:
             remarks.append(clause.text)
@@ -79,6 +83,8 @@ def _request(clause: Clause, said_before: str) -> Request | None:
         return Request(Ask.IS_THERE, things, confidence=0.4) if things else Request(Ask.UNANSWERABLE)
     if re.match(r"you are\b", clause.text) and not clause.asked:
         return order_in(clause.text) or yes_or_no(clause.text)
+    if _NOT_WANTED.match(clause.text):
+        return None
     request = order_in(clause.text) or question_in(clause.text, clause.asked)
     if (
         request

@@ -34,6 +34,8 @@ def _form(ask: Ask, example: str, *patterns: str) -> list[Form]:
 # The first that is found decides, so the particular come before the general.
 FORMS = (
     *_form(Ask.REPEAT, "Say that again.", "repeat|say (that|it) again|what did you (just )?say|come again"),
+    *_form(Ask.MOVED, "Did you move?", "^(did|have) you (move|walk)\\w*( at all)?$|^are you (still )?there$"),
+    *_form(Ask.CLOSER, "Which is closer, the bed or the door?", "^which (one )?is (clos|near)e(r|st)THINGS"),
     *_form(Ask.AGAIN, "What about a desk?", "^(what|how) about THINGS"),
     *_form(Ask.COUNT, "How many chairs are there?", "how many (?!floors|levels|stories|steps|feet|ro[ow])THINGS"),
     *_form(
@@ -42,6 +44,7 @@ FORMS = (
         "(what|which|any|describe|tell|give) ... colors?|the colors? of",
         r"^(the )?(\w+ )?colors?",
         "what ... (made (of|from)|material)",
+        r"^is the (?P<things>floor\w*) (?!light|dark)(\w+ )+or \w+$",
         r"what KIND of (?P<things>floor\w*)(?! are you on)",
     ),
     *_form(
@@ -101,6 +104,7 @@ FORMS = (
         "What is behind you?",
         "(what|anything) ... (behind you|in front of you|ahead|your (left|right)|(left|right) of you)",
         "what ... (facing|looking at)",
+        "^(look|turn) FEW(left|right|behind|ahead)|^turn around",
     ),
     *_form(Ask.UNANSWERABLE, "What pattern is on the rug?", "what (is the |KIND of )?(shape|size|pattern|design)"),
     *_form(Ask.ON, "What is on the wall?", "(what ... on|(any|some)thing( else)? on)( top of)? THE_THINGS"),
@@ -125,7 +129,7 @@ FORMS = (
         Ask.UNANSWERABLE,
         "How old is the house?",
         "how (big|large|long|wide|tall|high|old|many)",
-        "what (time|direction)",
+        "what (time|direction)|what is the (big|larg|small|tall)\\w*est",
     ),
     *_form(Ask.WHERE, "Where are you?", "^where ... (you|we|at|thou)|^where$|(tell me|describe|say) FEW(where)"),
     *_form(

@@ -44,6 +44,7 @@ class Ask(Enum):
     EXPLORE = auto()
     STAY = auto()
     # The rest
+    MOVED = auto()  # did you move?
     AGAIN = auto()  # and the couch?
     REPEAT = auto()
     GREETING = auto()
@@ -67,7 +68,8 @@ class Request(NamedTuple):
     """One question, order or remark.
 
     `about` is empty where the message says "it" or "them". `detail` is a relation ("behind"), a
-    direction ("left") or a part of the room ("corner"). `either` marks alternatives joined by "or".
+    direction ("left"), a part of the room ("corner"), or what a negated order keeps it to ("room", "level").
+    `either` marks alternatives joined by "or".
     `confidence` is how sure the Locator sounds that the answer is yes, as log-odds.
     """
 

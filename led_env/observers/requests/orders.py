@@ -59,7 +59,7 @@ _REFERS = re.compile(r"\b(it|them|that|there|one|those|closer)\b")
 
 def order_in(text: str) -> Request | None:
     if _STAY.match(text) or (_NEGATED.search(text) and not _ABOUT_THE_LOCATOR.search(text) and _forbids(text)):
-        return Request(Ask.STAY)
+        return Request(Ask.STAY, detail=_kept_to(text))
     if re.search(rf"{_MOVES}\b.* is (forbidden|prohibited|not (allowed|needed|necessary))", text):
         return Request(Ask.STAY)
     polite = _ORDER.match(text)
@@ -90,6 +90,13 @@ def order_in(text: str) -> Request | None:
     if direction := direction_in(text):
         return Request(Ask.STEP, detail=direction)
     return Request(Ask.GO_TO if _REFERS.search(text) else Ask.EXPLORE)
+
+
+def _kept_to(text: str) -> str | None:
+    """What a negated order still holds it to when the same message has another order."""
+    if re.search(r"stairs\b|\b(up|down|floor|level)\b", text):
+        return "level"
+    return None if re.search(r"\b(to|into|near) (the|a|that)\b", text) else "room"
 
 
 def _forbids(text: str) -> bool:

@@ -19,8 +19,8 @@ _RELATIONS = (
 )
 PARTS_OF_ROOMS = ("doorway", "corner", "middle")
 _DIRECTIONS = (
-    ("left", r"\b(your|the|go|move|walk|turn|step) left\b(?! (side )?of (?!you))"),
-    ("right", r"\b(your|the) right\b(?! (side )?of (?!you)| room| one)|\b(go|move|walk|turn|step) right$"),
+    ("left", r"\b(your|the|go|move|walk|turn|step|look) left\b(?! (side )?of (?!you))"),
+    ("right", r"\b(your|the) right\b(?! (side )?of (?!you)| room| one)|\b(go|move|walk|turn|step|look) right$"),
     ("behind", r"\bbehind( you\b|$)|\bbackwards?\b|\bturn around\b"),
     ("ahead", r"\b(in front of you|ahead|forwards?|straight|you facing|you looking at)\b|(facing|looking at)$"),
 )

@@ -3,7 +3,7 @@
 import re
 
 from led_env.observers.lexicon import NAMES, ROOMS, THINGS, mentions, terms
-from led_env.observers.phrases import ADJECTIVES, Phrase, colours_in
+from led_env.observers.phrases import ADJECTIVES, SMALL_WORDS, Phrase, colours_in
 from led_env.observers.requests.forms import FORMS, NEAR
 from led_env.observers.requests.kinds import Ask, Request
 from led_env.observers.requests.places import PARTS_OF_ROOMS, direction_in, named_in, relation_in
@@ -13,9 +13,19 @@ _INDIRECT = re.compile(
     r"(?:tell(?: me)?|know|say|let me know|remember|see(?= (?:if|what|wh))|check) (?:exactly )?(?=if|whether|wh|how)"
 )
 
-_NEEDS_THINGS = (Ask.COUNT, Ask.COLOUR, Ask.RELATION, Ask.ON, Ask.BESIDE, Ask.WHERE_IS, Ask.LOOKS, Ask.AGAIN)
+_NEEDS_THINGS = (
+    Ask.CLOSER,
+    Ask.COUNT,
+    Ask.COLOUR,
+    Ask.RELATION,
+    Ask.ON,
+    Ask.BESIDE,
+    Ask.WHERE_IS,
+    Ask.LOOKS,
+    Ask.AGAIN,
+)
 _EXISTS = re.compile(
-    r"((is|are) (there|their|they)|(do|can|did) you (also |still |happen to )?(see|have|spot|notice)|(you )?see"
+    r"((is|are) (there|their|they)|(do|can|did) you (also |still |not |happen to )?(see|have|spot|notice)|(you )?see"
     r"|(does|do) (it|(the|that|this|your) (\w+ )?(room|area)) (also )?have"
     r"|any|there (is|are)|with|is (it|that|this) (an?|the))\b"
 )
@@ -43,7 +53,7 @@ def question_in(text: str, asked: bool) -> Request | None:
             return _open(form.ask, match)
     if re.match(r"(what|which|where|why|how|who|when)\b", text):
         return Request(Ask.UNANSWERABLE)
-    if asked or _YES_OR_NO.match(text):
+    if (asked and any(word in SMALL_WORDS or word in NAMES for word in terms(text))) or _YES_OR_NO.match(text):
         return yes_or_no(_TAG.sub("", text))
     return None
 
@@ -66,6 +76,8 @@ def _open(ask: Ask, match: re.Match[str]) -> Request:
     things = named_in(part)
     if ask is Ask.COLOUR:  # the whole clause is searched, so an unknown word is a noun only after "the"
         things = tuple(thing for thing in things if thing.name in NAMES or re.search(rf"the (\w+ )?{thing.noun}", text))
+    if ask is Ask.CLOSER:
+        return Request(ask, things) if things else Request(Ask.NEXT_TO)
     if ask is Ask.AGAIN or (things and not things[0].is_room and not re.search(r"stands? out", text)):
         return Request(ask, things)
     if not things and (_PRONOUN.search(part) or ask is Ask.COUNT or text == "what color") and "room" not in part:
@@ -94,6 +106,8 @@ def yes_or_no(text: str) -> Request:
         and things[0].link in (None, "like")
     ):
         return Request(Ask.IS_THERE, things, None, either)
+    if re.match(r"is the floor\w* carpet", text):
+        return Request(Ask.IS_THERE, (Phrase("carpet", "carpet"),))
     if not exists and re.match(r"(is|are|does|do) (it|they|that|this)\b|its\b", text):
         return _is_like(text, (), things)
     if (

@@ -143,9 +143,10 @@ def steps_per_second(split: Split, seed: int) -> float:
         env.reset(seed=seed)
         for episode in episodes:
             env.reset(options={"episode_id": episode.id})
-            for action in (*episode.dialog[::2], 0):
-                env.step(action)
-                steps += 1
+            for message in episode.dialog[::2]:
+                env.step(message)
+            env.step(0)
+            steps += len(episode.dialog[::2]) + 1
         rates.append(steps / max(process_time() - started, 1e-3))
     return max(rates)
 
