@@ -96,7 +96,7 @@ def test_the_matcher_learns_for_unseen_houses(led, data, bert, tmp_path, recipe,
 
 def test_compact_trains_its_own_teacher_and_then_stands_alone(led, data, bert, tmp_path):
     models = ("--text-model", bert, "--caption-model", bert)
-    trained = led.json("train", "led-bert-compact", "--data", data, *models, "--epochs", 8, "--out", tmp_path / "run")
+    trained = led.json("train", "led-bert-compact", "--data", data, *models, "--epochs", 1, "--out", tmp_path / "run")
     (tmp_path / "run/teacher").rename(tmp_path / "gone")
     assert trained["teacher"] and error(led, data, tmp_path / "run") < 0.7 * error(led, data, "random")
 

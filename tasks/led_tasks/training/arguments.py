@@ -12,7 +12,7 @@ from led_tasks.training.settings import Settings, changed
 
 _OF_TARGETS = ("negatives", "target_metres", "distil", "elsewhere")
 _OF_GOALS, _OF_REFITTING = ("goal_epochs", "goal_share"), ("refit_epochs", "refit_rate")
-_OF_DIALOGS = (*_OF_TARGETS, *_OF_GOALS, *_OF_REFITTING, "every_round", "temperature", "chunk_nodes")
+_OF_DIALOGS = (*_OF_TARGETS, *_OF_GOALS, *_OF_REFITTING, "passes", "every_round", "temperature", "chunk_nodes")
 _UNUSED_SETTINGS = {
     "dialogs": ("ranking", "workers"),
     "paths": (*_OF_DIALOGS, "workers"),

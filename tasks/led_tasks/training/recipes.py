@@ -81,8 +81,10 @@ RECIPES = {
     "led-bert-compact": Recipe(
         "led-bert",
         Settings(
-            epochs=16,
-            learning_rate=1.2e-3,
+            epochs=4,
+            passes=4,
+            refit_epochs=1,
+            learning_rate=2e-3,
             negatives=15,
             target_metres=0.5,
             distil=0.8,
@@ -90,6 +92,7 @@ RECIPES = {
         ),
         options={"preset": "compact"},
         decoding=HEDGED,
+        teacher="best",
     ),
     # The two Locators that ship.
     "general": Recipe(

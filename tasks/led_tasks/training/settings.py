@@ -38,6 +38,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     negatives: Count = 0  # 0 is the softmax over the whole house
     target_metres: Amount = 0.0  # the target is exp(-error / this); 0 is the true node alone
+    passes: Positive = 1  # over the dialogs in one epoch; more of them mean fewer validations
     every_round: bool = False
     goal_epochs: Count = 0  # of the epochs, how many come first and use R2R's and REVERIE's goals
     goal_share: Amount = 0.0  # after those, batches of goals per batch of dialogs, in every epoch but the last

@@ -30,6 +30,7 @@ from led_agents.tokens import Tokens
 
 PATH_LENGTH = 32
 _AGES = 4
+_MATCHING_RATE = 0.2  # of the learning rate, for co-attention that starts by matching each word region to its word
 _BLOCK_NODES = 512  # how many nodes' regions are embedded at once
 _CHUNK = 1 << 21  # how many numbers the states of one chunk of nodes may hold; a CPU is fastest within its cache
 # A GPU predicts for this many dialogs, and this many pairs, at once. Narrower networks take more pairs.
@@ -299,9 +300,14 @@ class LedBert(Network):
 
     def parameter_groups(self) -> list[ParameterGroup]:
         projections: list[nn.Module] = [self.regions.features, *([self.bridge.project] if self.bridge else [])]
-        projections += [self.words.in_dialog, self.words.in_house] if self.words else []
+        rates = dict.fromkeys(projections, self.config.projection_rate)
+        if self.words:
+            rates |= dict.fromkeys((self.words.in_dialog, self.words.in_house), self.config.projection_rate)
+            for stream in ("text_reads_vision", "vision_reads_text"):
+                attention = self.blocks[0].get_submodule(f"{stream}.attention")
+                rates |= {attention.get_submodule(name): _MATCHING_RATE for name in ("query", "key_value")}
         text_stream = [self.text, *(block.get_submodule("text") for block in self.blocks)]
-        return group_parameters(self, dict.fromkeys(projections, self.config.projection_rate), text_stream)
+        return group_parameters(self, rates, text_stream)
 
     def set_chunk_nodes(self, nodes: int) -> None:
         self.chunk_nodes = nodes

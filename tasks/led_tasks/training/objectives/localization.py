@@ -75,7 +75,8 @@ class Localization:
         if epoch < settings.goal_epochs and len(self._goals):
             return self._goal_batches(random)
         sampler = HouseBatchSampler(self._dialogs, settings.batch_size)
-        batches = [[self._dialogs[index] for index in indices] for indices in sampler.batches(random)]
+        drawn = [indices for _ in range(settings.passes) for indices in sampler.batches(random)]
+        batches = [[self._dialogs[index] for index in indices] for indices in drawn]
         if self.teacher:
             for batch in random.sample(batches, round(settings.elsewhere * len(batches))):
                 other = random.choice(sampler.house_ids)
