@@ -57,4 +57,4 @@ def test_distilling_alone_is_the_cross_entropy_with_the_teacher(objective, teach
     for batch in (at_home, elsewhere):
         logits = teacher.logits([row.dialog for row in batch], distilled.corpus.split.houses.by_id(batch[0].house_id))
         expected = -((logits / teacher.temperature).softmax(dim=1) * logits.log_softmax(dim=1)).sum()
-        assert distilled.loss(distilled.checkpoint.network, distilled.load(batch)) == pytest.approx(expected, rel=1e-3)
+        torch.testing.assert_close(distilled.loss(distilled.checkpoint.network, distilled.load(batch)), expected)

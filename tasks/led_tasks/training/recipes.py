@@ -76,7 +76,7 @@ RECIPES = {
             "negation": True,
             "guess_headings": True,
         },
-        decoding=Decoding(exact=1.0, near=1.0, per_metre=0.05),
+        decoding=HEDGED,
     ),
     "led-bert-compact": Recipe(
         "led-bert",
