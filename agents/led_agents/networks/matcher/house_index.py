@@ -52,14 +52,17 @@ def index_house(inputs: HouseInputs, skip_ids: tuple[int, ...], guess_headings: 
     pair_counts = (own_total(views) @ pairs.in_texts).T.tocsr().astype(np.float32)
     pair_counts.resize((len(pairs.terms) + 1, len(house)))
     linked, nearby = linked_pairs(house), nearby_pairs(house)
-    blurs = [as_matrix(nearby.mean_matrix(nearby.blur(radius)), device) for radius in BLUR_METRES]
+    means = [
+        *(nearby.mean_matrix(nearby.blur(radius)) for radius in BLUR_METRES),
+        linked.mean_matrix(np.ones(len(linked.first))),
+    ]
     return HouseIndex(
         as_matrix(views, device),
         inputs.tensor(words.terms, torch.long),
         as_matrix(views @ words.in_texts, device),
         np.append(pairs.terms, PAIR * PAIR),
         pair_counts,
-        Mixers(*blurs, neighbours=as_matrix(linked.mean_matrix(np.ones(len(linked.first))), device)),
+        Mixers(*(as_matrix(mean, device) for mean in means)),
         inputs.tensor(shape_features(house, linked, nearby)),
     )
 

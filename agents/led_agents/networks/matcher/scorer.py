@@ -141,7 +141,7 @@ class Scorer(nn.Module):
     def forward(self, dialogs: DialogEncoding, shared: SharedHouse, house: HouseEncoding) -> Tensor:
         """Logits, (dialogs, nodes)."""
         context, queries, gates = self._read_tokens(dialogs)
-        by_round = []
+        by_round: list[Tensor] = []
         for tokens, lengths in _chunks(
             dialogs.lengths, _CHUNK.get(context.device.type, _CHUNK["cpu"]) // len(house.prior)
         ):
