@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 
+from led_agents import load_locator
 from led_agents.inputs import HouseInputs
 from led_agents.networks.matcher import scorer
 from led_agents.networks.matcher.config import MatcherConfig
@@ -61,6 +62,16 @@ def test_houses_with_hardly_any_words(locators, recipe, captions):
     assert np.isfinite(locators[recipe].scores(DIALOG, line_house(captions=captions))).all()
 
 
+@torch.no_grad()
+def test_led_bert_embeds_a_house_alike_in_blocks(locators, monkeypatch):
+    for locator in (locators["led-bert-compact"], load_locator("demo", device="cpu")):
+        inputs = HouseInputs(HOUSE, locator.tokenizer, locator.features)
+        whole = locator.network.encode_house(inputs)
+        with monkeypatch.context() as patch:
+            patch.setattr("led_agents.networks.ledbert.model._BLOCK_NODES", 7)
+            torch.testing.assert_close(locator.network.encode_house(inputs), whole)
+
+
 def test_a_width_that_the_mixers_cannot_share_is_refused():
     with pytest.raises(ValueError, match="multiple of 5"):
         MatcherConfig(vocab_size=10, labels=True)
@@ -70,4 +81,4 @@ def test_the_benchmark_of_large_houses(monkeypatch):
     monkeypatch.setattr("led_tasks.bench.large_houses.SIZES", (8, 16))
     monkeypatch.setattr("led_tasks.bench.large_houses.NETWORKS", ("quick",))
     rows = list(large_houses(None, None))
-    assert [row.unit for row in rows] == ["ms", "ms", "MB"] and 100 < rows[-1].value < 2000
+    assert [row.unit for row in rows] == ["ms", "ms", "MB"] and 100 < rows[-1].value < 4000

@@ -201,20 +201,26 @@ class LedBert(Network):
         return self.bridge(states, turns) if self.bridge else states
 
     def encode_house(self, house: HouseInputs) -> States:
-        if self.words:
-            found, regions = house.derived(choose_words, self.config.skip_ids, self.config.word_regions), self.regions
-            summaries = (
-                regions.features(found.summaries.to(regions.norm.weight.dtype)) + regions.order.weight[:SUMMARIES]
-            )
-            vectors = regions.norm(self.words(found, self.text.words(found.words), summaries))
-            return States(regions.dropout(vectors[None]), None)
-        parts, masks = [], []
-        step = len(house.house) if self.training else _BLOCK_NODES  # in training, all nodes share one dropout mask
-        for start in range(0, len(house.house), step):
-            features, geometry, mask, order = panoramas(house, self.config.context_metres, slice(start, start + step))
-            parts.append(self.regions(features[None], geometry[None], order))
-            masks.append(mask[None])
-        return States.of(torch.cat(parts, dim=1), torch.cat(masks, dim=1))
+        nodes = len(house.house)
+        if self.training or nodes <= _BLOCK_NODES:  # in training, all nodes share one dropout mask
+            return States.of(*self._embed_nodes(house, slice(None)))
+        # Embedding makes several copies, which in a large house would take gigabytes.
+        vectors, mask = (part.new_empty(1, nodes, *part.shape[2:]) for part in self._embed_nodes(house, slice(1)))
+        for start in range(0, nodes, _BLOCK_NODES):
+            block = slice(start, start + _BLOCK_NODES)
+            vectors[:, block], mask[:, block] = self._embed_nodes(house, block)
+        return States.of(vectors, mask)
+
+    def _embed_nodes(self, house: HouseInputs, nodes: slice) -> tuple[Tensor, Tensor]:
+        """The vectors and the mask of some nodes' tokens."""
+        regions = self.regions
+        if not self.words:
+            features, geometry, mask, order = panoramas(house, self.config.context_metres, nodes)
+            return regions(features[None], geometry[None], order), mask[None]
+        found = house.derived(choose_words, self.config.skip_ids, self.config.word_regions).of_nodes(nodes)
+        summaries = regions.features(found.summaries.to(regions.norm.weight.dtype)) + regions.order.weight[:SUMMARIES]
+        vectors = regions.norm(self.words(found, self.text.words(found.words), summaries))[None]
+        return regions.dropout(vectors), torch.ones_like(vectors[..., 0], dtype=torch.bool)
 
     def combine(self, dialogs: States, house: States) -> Tensor:
         if self._pads_to_buckets():

@@ -39,6 +39,11 @@ class HouseWords(NamedTuple):
     summaries: Tensor  # (nodes, SUMMARIES, feature size)
     shape: Tensor  # (nodes, NUM_SHAPE_FEATURES)
 
+    def of_nodes(self, nodes: slice) -> "HouseWords":
+        return HouseWords(
+            self.words, self.chosen[nodes], self.measures[nodes], self.summaries[nodes], self.shape[nodes]
+        )
+
 
 def choose_words(inputs: HouseInputs, skip_ids: tuple[int, ...], count: int) -> HouseWords:
     """For each node, the `count` words that are seen at and around it most out of proportion."""
