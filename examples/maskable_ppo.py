@@ -67,7 +67,7 @@ def interval(values):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("steps", nargs="?", type=int, default=100_000, help="training steps")
+    parser.add_argument("steps", nargs="?", type=int, default=60_000, help="training steps")
     parser.add_argument("--data", help="a data folder; the default is the built-in houses")
     parser.add_argument("--locator", help="the scorer, such as general; the default is word overlap")
     parser.add_argument("--split", default="valUnseen", help="the houses of the comparison")
