@@ -13,7 +13,7 @@ from led_env.observers.positions import Position, doorway_chance, part_of_room, 
 from led_env.observers.requests import Ask, Request
 from led_env.observers.scene import is_notable
 from led_env.observers.standpoint import Standpoint
-from led_env.observers.things import NEAR, are_apart
+from led_env.observers.things import NEAR, are_together
 from led_env.observers.wording import a_thing, pick, sentence, the_thing, there_is
 
 _NEAR_ENOUGH = 1.0  # people who are asked whether they are near a thing mostly agree
@@ -128,7 +128,8 @@ def _is_like(here: Standpoint, request: Request) -> str:
     if others[0].is_room and others[0].name == here.room:
         return _yes(f"{subject} in the {here.room}")
     other = None if others[0].is_room else here.find(others[0].name)
-    if other and (other.name in BACKGROUND or not are_apart(here.evidence(seen), here.evidence(other))):
+    # Headings cannot refute it: two things on opposite sides of the Observer may still be side by side.
+    if other and (here.noise.overlook or are_together(here.evidence(seen), here.evidence(other))):
         return _yes(f"{subject} by {the_thing(here, other)}")
     return f"I see {the_thing(here, seen)}, but I can't tell that from here."
 

@@ -119,17 +119,9 @@ def _thing(name: str, seen: Sightings, around: _FromNearby, directed: bool, unde
 
 def are_together(first: Thing | None, second: Thing | None) -> bool:
     """Whether two things are seen in much the same direction."""
-    return _alignment(first, second) > 0.5
-
-
-def are_apart(first: Thing | None, second: Thing | None) -> bool:
-    return _alignment(first, second) < -0.5
-
-
-def _alignment(first: Thing | None, second: Thing | None) -> float:
     if first is None or second is None or first.heading is None or second.heading is None:
-        return 0.0
-    return math.cos(first.heading - second.heading)
+        return False
+    return math.cos(first.heading - second.heading) > 0.5
 
 
 def is_misplaced(name: str, room: str | None) -> bool:
