@@ -461,3 +461,4 @@ def test_it_is_like_the_people_of_way(led, real_data):
     assert ours.pop("words_per_reply") == pytest.approx(people.pop("words_per_reply"), rel=0.25)
     assert ours == pytest.approx(people, abs=0.1)
     assert figures["understood"]["questions"] > 0.95
+    assert figures["agreement"]["agrees"] > 0.58 and figures["agreement"]["contradicts"] < 0.21
