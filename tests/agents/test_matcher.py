@@ -63,13 +63,19 @@ def test_houses_with_hardly_any_words(locators, recipe, captions):
 
 
 @torch.no_grad()
-def test_led_bert_embeds_a_house_alike_in_blocks(locators, monkeypatch):
+def test_led_bert_scores_a_house_alike_in_blocks(locators, monkeypatch):
     for locator in (locators["led-bert-compact"], load_locator("demo", device="cpu")):
         inputs = HouseInputs(HOUSE, locator.tokenizer, locator.features)
-        whole = locator.network.encode_house(inputs)
+        network, some = locator.network, torch.tensor([[29, 3, 8], [0, 3, 1]])
+        dialogs = network.encode_dialogs(locator.tokenizer.encode([DIALOG, DIALOG[:2]], network.config))
+        whole = network.combine(dialogs, network.encode_house(inputs))
         with monkeypatch.context() as patch:
             patch.setattr("led_agents.networks.ledbert.model._BLOCK_NODES", 7)
-            torch.testing.assert_close(locator.network.encode_house(inputs), whole)
+            house = network.encode_house(inputs)
+            torch.testing.assert_close(network.combine(dialogs, house), whole, atol=1e-4, rtol=1e-4)
+            torch.testing.assert_close(
+                network.combine_some(dialogs, house, some), whole.gather(1, some), atol=1e-4, rtol=1e-4
+            )
 
 
 def test_a_width_that_the_mixers_cannot_share_is_refused():

@@ -24,7 +24,7 @@ from led_agents.networks.buckets import bucket_length, padded, uses_buckets
 from led_agents.networks.ledbert import initialisation
 from led_agents.networks.ledbert.config import LedBertConfig, LedBertOptions
 from led_agents.networks.ledbert.panoramas import panoramas
-from led_agents.networks.ledbert.word_regions import SUMMARIES, WordEmbedding, choose_words
+from led_agents.networks.ledbert.word_regions import SUMMARIES, HouseWords, WordEmbedding, choose_words
 from led_agents.networks.transformer import Layer, TextEncoder
 from led_agents.tokens import Tokens
 
@@ -200,29 +200,31 @@ class LedBert(Network):
     def narrowed(self, states: Tensor, turns: Tensor) -> Tensor:
         return self.bridge(states, turns) if self.bridge else states
 
-    def encode_house(self, house: HouseInputs) -> States:
-        nodes = len(house.house)
-        if self.training or nodes <= _BLOCK_NODES:  # in training, all nodes share one dropout mask
-            return States.of(*self._embed_nodes(house, slice(None)))
-        # Embedding makes several copies, which in a large house would take gigabytes.
-        vectors, mask = (part.new_empty(1, nodes, *part.shape[2:]) for part in self._embed_nodes(house, slice(1)))
-        for start in range(0, nodes, _BLOCK_NODES):
-            block = slice(start, start + _BLOCK_NODES)
-            vectors[:, block], mask[:, block] = self._embed_nodes(house, block)
-        return States.of(vectors, mask)
+    def encode_house(self, house: HouseInputs) -> States | HouseWords:
+        """A large house's word regions are left unembedded, which takes a third of the memory."""
+        # In training there is one block, since all nodes share one dropout mask.
+        blocks = [slice(None)] if self.training else _blocks(len(house.house))
+        if self.words:
+            found = house.derived(choose_words, self.config.skip_ids, self.config.word_regions)
+            return found if len(blocks) > 1 else self._embed_words(found)
+        vectors, masks = [], []
+        for block in blocks:
+            features, geometry, mask, order = panoramas(house, self.config.context_metres, block)
+            vectors.append(self.regions(features[None], geometry[None], order))
+            masks.append(mask[None])
+        return States.of(torch.cat(vectors, dim=1), torch.cat(masks, dim=1))
 
-    def _embed_nodes(self, house: HouseInputs, nodes: slice) -> tuple[Tensor, Tensor]:
-        """The vectors and the mask of some nodes' tokens."""
+    def _embed_words(self, found: HouseWords) -> States:
+        assert self.words
         regions = self.regions
-        if not self.words:
-            features, geometry, mask, order = panoramas(house, self.config.context_metres, nodes)
-            return regions(features[None], geometry[None], order), mask[None]
-        found = house.derived(choose_words, self.config.skip_ids, self.config.word_regions).of_nodes(nodes)
         summaries = regions.features(found.summaries.to(regions.norm.weight.dtype)) + regions.order.weight[:SUMMARIES]
-        vectors = regions.norm(self.words(found, self.text.words(found.words), summaries))[None]
-        return regions.dropout(vectors), torch.ones_like(vectors[..., 0], dtype=torch.bool)
+        vectors = regions.norm(self.words(found, self.text.words(found.words), summaries))
+        return States(regions.dropout(vectors[None]), None)
 
-    def combine(self, dialogs: States, house: States) -> Tensor:
+    def combine(self, dialogs: States, house: States | HouseWords) -> Tensor:
+        if isinstance(house, HouseWords):
+            blocks = (self._embed_words(house.of_nodes(block)) for block in _blocks(len(house.chosen)))
+            return torch.cat([self.combine(dialogs, block) for block in blocks], dim=1)
         if self._pads_to_buckets():
             nodes = torch.arange(house.vectors.shape[1], device=self.device)
             return self._scores_in_buckets(dialogs, house, nodes.expand(len(dialogs.vectors), -1))
@@ -240,7 +242,10 @@ class LedBert(Network):
                     scores.append(self._hot_scores(dialogs, part))
         return torch.cat(scores, dim=1)
 
-    def combine_some(self, dialogs: States, house: States, nodes: Tensor) -> Tensor:
+    def combine_some(self, dialogs: States, house: States | HouseWords, nodes: Tensor) -> Tensor:
+        if isinstance(house, HouseWords):
+            house = self._embed_words(house.of_nodes(nodes.flatten()))
+            nodes = torch.arange(nodes.numel(), device=self.device).view(nodes.shape)
         if self._pads_to_buckets():
             return self._scores_in_buckets(dialogs, house, nodes)
         return self.combine(dialogs, house.of_nodes(nodes))
@@ -326,3 +331,7 @@ class LedBert(Network):
         self._compiled = torch.compile(self._scores, dynamic=True, mode="reduce-overhead")
         if not self.bridge:
             self.text.compile(dynamic=True, mode="reduce-overhead")
+
+
+def _blocks(nodes: int) -> list[slice]:
+    return [slice(start, start + _BLOCK_NODES) for start in range(0, nodes, _BLOCK_NODES)]

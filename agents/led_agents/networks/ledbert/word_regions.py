@@ -39,7 +39,7 @@ class HouseWords(NamedTuple):
     summaries: Tensor  # (nodes, SUMMARIES, feature size)
     shape: Tensor  # (nodes, NUM_SHAPE_FEATURES)
 
-    def of_nodes(self, nodes: slice) -> "HouseWords":
+    def of_nodes(self, nodes: slice | Tensor) -> "HouseWords":
         return HouseWords(
             self.words, self.chosen[nodes], self.measures[nodes], self.summaries[nodes], self.shape[nodes]
         )
@@ -87,9 +87,12 @@ def _summaries(inputs: HouseInputs, views: sparse.csr_array, blur: sparse.csr_ar
     def mean(weights: sparse.csr_array) -> Tensor:
         return as_matrix(sparse.diags_array(1 / (weights.sum(axis=1) + 1e-9)) @ weights, inputs.device) @ centred
 
-    of_own, (down, level, _, towards) = mean(own), mean(views).chunk(VIEWS)
-    around = as_matrix(blur, inputs.device) @ of_own
-    return torch.stack([of_own, torch.zeros_like(of_own), down, level, towards, around], dim=1).float()
+    nodes, of_own = own.shape[0], mean(own)
+    summaries = of_own.new_zeros(nodes, SUMMARIES, of_own.shape[1], dtype=torch.float32)
+    summaries[:, 0], summaries[:, -1] = of_own, as_matrix(blur, inputs.device) @ of_own
+    for place, view in enumerate((0, 1, VIEWS - 1), start=BLANK + 1):
+        summaries[:, place] = mean(views[view * nodes : (view + 1) * nodes])
+    return summaries
 
 
 class WordProjection(nn.Linear):
