@@ -42,6 +42,20 @@ def test_goals_fill_the_first_epochs_and_are_mixed_into_all_others_but_the_last(
     assert middle[False] == last[False] and middle[True] == round(0.25 * last[False]) > 0
 
 
+def test_simulated_dialogs_are_seeded_and_stay_in_the_training_houses(objective):
+    def epochs(seed):
+        mixed = objective(epochs=2, simulated_share=0.5, seed=seed)
+        return mixed.corpus, [[one for batch in mixed.batches(epoch, Random(0)) for one in batch] for epoch in (0, 1)]
+
+    corpus, (first, last) = epochs(0)
+    real = {episode.dialog for episode in corpus.training}
+    simulated = [example for example in first if example.dialog not in real]
+    assert {example.dialog for example in last} == real and 0.3 < len(simulated) / len(last) < 0.7
+    assert {example.dialog[::2] for example in simulated} <= {dialog[::2] for dialog in real}
+    assert not {example.house_id for example in simulated} & set(corpus.held_houses)
+    assert epochs(0)[1][0] == first != epochs(1)[1][0]
+
+
 def test_each_pass_holds_every_dialog(objective):
     def dialogs(passes):
         return [example.dialog for batch in objective(passes=passes).batches(0, Random(0)) for example in batch]

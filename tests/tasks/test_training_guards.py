@@ -53,6 +53,7 @@ def interrupted(led, monkeypatch):
         (("demo", "--set=distil=0.5", "--teacher=/none"), "not a finished checkpoint"),
         (("demo", "--init=demo", "--preset=tiny"), "--preset has no effect"),
         (("demo", "--init=demo", "--network=custom_network:BagOfWords"), "--network has no effect"),
+        (("quick", "--epochs=1", "--set=simulated_share=1"), "no effect in a single epoch"),
         (("quick", "--teacher=/none"), "--teacher has no effect"),
         (("quick", "--glove=/none", "--preset=nonsense"), "--preset and --glove have no effect"),
         (("quick", "--shards=/none"), "--shards has no effect"),

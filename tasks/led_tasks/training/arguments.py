@@ -12,7 +12,16 @@ from led_tasks.training.settings import Settings, changed
 
 _OF_TARGETS = ("negatives", "target_metres", "distil", "elsewhere")
 _OF_GOALS, _OF_REFITTING = ("goal_epochs", "goal_share"), ("refit_epochs", "refit_rate")
-_OF_DIALOGS = (*_OF_TARGETS, *_OF_GOALS, *_OF_REFITTING, "passes", "every_round", "temperature", "chunk_nodes")
+_OF_DIALOGS = (
+    *_OF_TARGETS,
+    *_OF_GOALS,
+    *_OF_REFITTING,
+    "simulated_share",
+    "passes",
+    "every_round",
+    "temperature",
+    "chunk_nodes",
+)
 _UNUSED_SETTINGS = {
     "dialogs": ("ranking", "workers"),
     "paths": (*_OF_DIALOGS, "workers"),
@@ -54,6 +63,9 @@ def settings_for(job: Job, recipe: Recipe) -> Settings:
     if not settings.held_out:
         needless = [name for name in ("patience", "refit_epochs") if getattr(settings, name)]
         refuse_settings(job, needless, "while the setting held_out is 0")
+    if settings.epochs == 1:
+        shares = [name for name in ("goal_share", "simulated_share") if getattr(settings, name)]
+        refuse_settings(job, shares, "in a single epoch, since the last epoch has only real dialogs")
     if not settings.refit_epochs:
         refuse_settings(job, ["refit_rate"], "while the setting refit_epochs is 0")
     if 0 < settings.temperature < 0.001 or settings.temperature > 1000:

@@ -42,6 +42,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     every_round: bool = False
     goal_epochs: Count = 0  # of the epochs, how many come first and use R2R's and REVERIE's goals
     goal_share: Amount = 0.0  # after those, batches of goals per batch of dialogs, in every epoch but the last
+    simulated_share: Amount = 0.0  # the same for dialogs with the scripted Observer
     distil: Share = 0.0  # the share of the target that a teacher gives
     elsewhere: Share = 0.0  # of the batches of dialogs, those heard in a random house, and answered by the teacher
     temperature: Amount = 0.0  # of the checkpoint; 0 fits it on the held-out episodes

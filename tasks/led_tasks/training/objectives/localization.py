@@ -28,8 +28,10 @@ from led_tasks.evaluation.playing import result_of
 from led_tasks.processes import shared_map
 from led_tasks.training.corpus import Corpus
 from led_tasks.training.settings import Settings
+from led_tasks.training.simulating import simulated_episodes
 
 GOALS_PER_DIALOG = 3  # goals are short, so a batch takes this many times more
+_SIMULATED_EPOCHS = 2  # dialogs are simulated for this many epochs, and later ones draw from the same
 _HARDNESS = 0.6  # negatives are drawn by the teacher's probabilities to this power
 
 
@@ -50,10 +52,12 @@ class Localization:
         self.checkpoint, self.corpus, self.features, self.settings = checkpoint, corpus, features, settings
         self.teacher = teacher
         self._dialogs, self._goals = self._dataset(corpus.training), self._dataset(goals)
+        count = round(_SIMULATED_EPOCHS * settings.simulated_share * len(corpus.training)) if settings.epochs > 1 else 0
+        self._simulated = self._dataset(simulated_episodes(corpus.split, corpus.training, count, settings.seed))
         held_out = checkpoint.tokenizer.encode(
             [episode.dialog for episode in corpus.held_out.episodes], checkpoint.network.config
         )
-        examples = [*self._dialogs.examples, *self._goals.examples]
+        examples = [*self._dialogs.examples, *self._goals.examples, *self._simulated.examples]
         rows = [row for example in examples for row in (*example.earlier, example)]
         checkpoint.network.prepare([*held_out, *(row.tokens for row in rows)])
         if teacher:
@@ -81,14 +85,17 @@ class Localization:
             for batch in random.sample(batches, round(settings.elsewhere * len(batches))):
                 other = random.choice(sampler.house_ids)
                 batch[:] = [example._replace(house_id=other, answer=None) for example in batch]
-        if settings.goal_share and len(self._goals) and epoch < settings.epochs - 1:
-            batches += self._goal_batches(random)[: round(settings.goal_share * len(batches))]
+        if epoch < settings.epochs - 1 and (settings.goal_share or settings.simulated_share):
+            count = len(batches)
+            batches += self._goal_batches(random)[: round(settings.goal_share * count)]
+            batches += _batches_of(self._simulated, settings.batch_size, random)[
+                : round(settings.simulated_share * count)
+            ]
             random.shuffle(batches)
         return batches
 
     def _goal_batches(self, random: Random) -> list[list[Example]]:
-        sampler = HouseBatchSampler(self._goals, self.settings.batch_size * GOALS_PER_DIALOG)
-        return [[self._goals[index] for index in indices] for indices in sampler.batches(random)]
+        return _batches_of(self._goals, self.settings.batch_size * GOALS_PER_DIALOG, random)
 
     def load(self, batch: list[Example]) -> Batch:
         return collate(batch)
@@ -187,6 +194,10 @@ class Localization:
         return (
             score_all(network, tokens, network.encode_house(inputs), num_nodes=len(inputs.house)).double().cpu().numpy()
         )
+
+
+def _batches_of(dataset: DialogDataset, size: int, random: Random) -> list[list[Example]]:
+    return [[dataset[index] for index in indices] for indices in HouseBatchSampler(dataset, size).batches(random)]
 
 
 def _sample(answers: Tensor, nodes: int, negatives: int, teacher: Tensor | None) -> tuple[Tensor, Tensor]:
