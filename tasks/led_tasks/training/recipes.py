@@ -68,9 +68,9 @@ RECIPES = {
     "quick": Recipe("matcher", _matching(epochs=5, goal_epochs=2), sizes={"text_layers": 2}, decoding=HEDGED),
     "best": Recipe(
         "matcher",
-        _matching(epochs=4, goal_epochs=1, goal_share=0.5, refit_epochs=1),
+        _matching(epochs=4, goal_epochs=0, goal_share=0.5, simulated_share=1.0, refit_epochs=1),
         sizes={
-            "members": ("captions", "words", "captions", "words"),
+            "members": ("words",) * 4,
             "width": 60,
             "labels": True,
             "negation": True,
