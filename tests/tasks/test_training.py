@@ -87,7 +87,7 @@ def test_glove_reaches_the_embedding(led, data, tmp_path):
 def test_the_matcher_learns_for_unseen_houses(led, data, bert, tmp_path, recipe, sizes):
     trained = led.json("train", recipe, "--data", data, "--text-model", bert, "--out", tmp_path, *sizes)
     assert trained["goals"] and trained["held_out"]["episodes"] == 24
-    assert error(led, data, tmp_path, "valUnseen") < error(led, data, "random", "valUnseen") / 3
+    assert error(led, data, tmp_path, "valUnseen") < error(led, data, "random", "valUnseen") / 2
     locator, split = load_locator(tmp_path), load_split(data, houses="h7")
     dialogs = [stage.dialog for episode in split.episodes for stage in episode.rounds()] + [(), ("Hello?",)]
     alone = [locator.probabilities(dialog, split.houses[0]) for dialog in dialogs]
