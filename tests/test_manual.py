@@ -15,13 +15,7 @@ from samples import ROOT
 
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-PAGES_WITH_PYTHON = [
-    "README.md",
-    *(
-        f"docs/{name}.md"
-        for name in ("agents", "buildings", "environments", "evaluation", "live", "observer", "python")
-    ),
-]
+PAGES_WITH_PYTHON = [page.relative_to(ROOT).as_posix() for page in PAGES if "```python" in page.read_text()]
 
 
 def blocks(page, language):

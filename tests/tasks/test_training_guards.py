@@ -45,7 +45,7 @@ def interrupted(led, monkeypatch):
         (("nonsense",), "use one of: quick"),
         (("demo", "--split=test"), "has no finalLocation"),
         (("demo", "--set=speed=3"), "there is no 'speed'"),
-        (("demo", "--epochs=0"), "epochs"),
+        (("demo", "--set=epochs=0"), "epochs"),
         (("demo", "--epochs=2", "--set=epochs=3"), "--epochs and --set epochs differ"),
         (("demo", "--size=co_heads=5"), "head counts"),
         (("demo", "--preset=nonsense"), "unknown preset"),

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from click import argument, command, option
+from click import IntRange, argument, command, option
 
 from led_tasks.cli import options
 
@@ -23,8 +23,8 @@ from led_tasks.cli import options
 @option("--caption-model", help="The encoder of captions, or hashed-words.")
 @option("--glove", type=Path, help="GloVe's text file, for a baseline.")
 @option("--shards", type=Path, help="The folder of Conceptual Captions.")
-@option("--epochs", type=int, help="The same as --set epochs=N.")
-@option("--seed", type=int, help="The same as --set seed=N.")
+@option("--epochs", type=options.COUNT, help="The same as --set epochs=N.")
+@option("--seed", type=IntRange(min=0), help="The same as --set seed=N.")
 @option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Change a training setting.")
 @option("--size", "sizes", multiple=True, metavar="NAME=VALUE", help="Change one of the network's sizes.")
 @options.device
