@@ -15,7 +15,7 @@ from led_env.houses.cache import per_house
 
 LEAST_WEIGHT = 0.05  # less than this changes the odds by under 5%
 LEAST_SHARE = 0.1  # of the weight of a node's best word
-LEAST_LIKENESS = 0.1  # between a word and a caption's word
+LEAST_LIKENESS = 0.03  # between a word and a caption's word
 FEW_WORDS = 10  # leaving out each of so many takes no longer than attribution, which only estimates the effect
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 _FUNCTION_TEXT = """a an the i i'm im am is are it it's its you there there's and of to that this be can
