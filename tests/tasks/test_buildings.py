@@ -197,7 +197,7 @@ def office(tmp_path_factory):
 
 
 def test_locate_gives_candidates_with_evidence_as_json_text_and_files(led, office, tmp_path):
-    command = "locate", "--data", office, "--locator", "demo", "--top", 3, "I am by a green sofa."
+    command = "locate", "--data", office, "--locator", "demo", "--top", 3, "I see a green sofa."
     found = led.json(*command)
     best = found["candidates"][0]
     assert (found["guess"], len(found["candidates"]), best["room"], best["floor"]) == ("lounge", 3, "lounge", 0)
@@ -206,7 +206,7 @@ def test_locate_gives_candidates_with_evidence_as_json_text_and_files(led, offic
         ran = led.run(*command, "--out", tmp_path / name)
         assert (tmp_path / name).stat().st_size > 1000
     assert ran.out.startswith("Guess: lounge (lounge, floor 0)") and f"{best['probability']:.1%}" in ran.out
-    assert re.search(r'sofa \+\d.*: "a lounge with a green sofa', ran.out) and "does not know the words" in ran.err
+    assert re.search(r'green \+\d.*: "a lounge with a green sofa', ran.out) and "does not know the words" in ran.err
 
 
 def test_locate_needs_a_house_among_many_and_keeps_text_as_text(led, data, tmp_path):
