@@ -34,11 +34,14 @@ class PretrainedWords(TextNetwork):
 
     def __init__(self, config):
         super().__init__(config)
-        self.project = nn.Linear(config.encoder.width, config.feature_size)
-        nn.init.zeros_(self.project.weight)
+        self.project = nn.Sequential(
+            nn.Linear(config.encoder.width, 512), nn.ReLU(), nn.Linear(512, config.feature_size, bias=False)
+        )
+        nn.init.zeros_(self.project[-1].weight)
 
     def encode_dialogs(self, dialogs):
-        return self.project(masked_mean(*self.read(dialogs)))
+        states, mask = self.read(dialogs)
+        return masked_mean(self.project(states), mask)
 
     def encode_house(self, house):
         return masked_mean(house.regions.features, house.regions.mask)

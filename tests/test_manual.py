@@ -13,7 +13,6 @@ import pytest
 from led_env import __version__
 from samples import ROOT
 
-
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES_WITH_PYTHON = [page.relative_to(ROOT).as_posix() for page in PAGES if "```python" in page.read_text()]
 

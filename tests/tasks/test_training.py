@@ -118,7 +118,7 @@ def test_a_users_own_network(led, data, bert, tmp_path, monkeypatch, name):
     monkeypatch.syspath_prepend(ROOT / "examples")
     network = "--network", f"custom_network:{name}"
     text = ("--text-model", bert) if name == "PretrainedWords" else ()
-    settings = "--caption-model=hashed-words", "--set=learning_rate=0.02", "--epochs=6"
+    settings = "--caption-model=hashed-words", "--set=learning_rate=0.005", "--epochs=6"
     led("train", "attention", "--data", data, *network, *text, *settings, "--out", tmp_path)
     trained = led.json("eval", "--data", data, "--split", "train", "--locator", tmp_path, *network)
     assert trained["le"] < 0.7 * error(led, data, "random")
