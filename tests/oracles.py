@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from led_agents.networks.ledbert.model import States
+from led_agents.networks.ledbert.layers import States
 from led_agents.tokens import Tokens
 from samples import ORACLE
 

@@ -13,7 +13,8 @@ from led_agents.networks import attention, transformer
 from led_agents.networks.attention import Attention
 from led_agents.networks.ledbert import model
 from led_agents.networks.ledbert.config import LedBertConfig
-from led_agents.networks.ledbert.model import LedBert, States
+from led_agents.networks.ledbert.layers import States
+from led_agents.networks.ledbert.model import LedBert
 from led_agents.networks.transformer import Stream
 from led_agents.tokens import Tokens
 

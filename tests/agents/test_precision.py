@@ -14,7 +14,8 @@ from led_agents.features.sentences import embed
 from led_agents.int8 import Int8Linear, has_int8
 from led_agents.locators.learned import LearnedLocator
 from led_agents.networks.ledbert.config import LedBertConfig
-from led_agents.networks.ledbert.model import LedBert, States
+from led_agents.networks.ledbert.layers import States
+from led_agents.networks.ledbert.model import LedBert
 from led_agents.networks.transformer import Stream
 from led_agents.pretrained import MINILM
 from led_agents.tokens import DialogTokenizer, Tokens

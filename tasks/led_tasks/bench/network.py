@@ -15,7 +15,8 @@ from led_agents.devices import pick_device
 from led_agents.int8 import has_int8
 from led_agents.locators.learned import score_all
 from led_agents.networks.ledbert.config import PRESETS
-from led_agents.networks.ledbert.model import LedBert, States
+from led_agents.networks.ledbert.layers import States
+from led_agents.networks.ledbert.model import LedBert
 from led_agents.networks.precision import for_prediction
 from led_agents.tokens import DialogTokenizer, Tokens
 from led_env import Split

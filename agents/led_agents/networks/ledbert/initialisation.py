@@ -13,6 +13,7 @@ from led_agents.networks.alignment import caption_sample, main_axes, set_linear,
 from led_agents.networks.base import BuildContext, Start
 from led_agents.networks.bert import load_bert
 from led_agents.networks.ledbert.config import PRESETS, LedBertConfig, LedBertOptions
+from led_agents.networks.ledbert.layers import Block
 from led_agents.networks.ledbert.state_dict_adapter import load_bert_weights
 from led_agents.networks.ledbert.word_regions import BLANK, NEAR_MEASURES, word_channels
 from led_agents.pretrained import BERT, MINILM
@@ -20,7 +21,7 @@ from led_agents.tokens import DialogTokenizer, Tokens
 from led_env.errors import InputError, choose
 
 if TYPE_CHECKING:
-    from led_agents.networks.ledbert.model import Block, LedBert
+    from led_agents.networks.ledbert.model import LedBert
 
 _MATCH_LOGIT, _BLANK_LOGIT = 11.0, 7.5  # at first, a word's attention to itself, and to the blank token
 _SUMMARY_GAIN = 20  # brings a mean of centred captions to about the length of a word region
@@ -93,14 +94,14 @@ def align(
         for word, number in tokenizer.backend.get_vocab().items():
             network.text.words.weight[number] = torch.tensor(word_vector(word, width)) * width**0.5
     set_linear(network.regions.features, axes / (captions @ axes.T).std())
-    block = cast("Block", network.blocks[0])
+    block = cast(Block, network.blocks[0])
     for attention in (block.text_reads_vision.attention, block.vision_reads_text.attention):
         set_linear(attention.query, torch.eye(width))
         attention.key_value.weight[:width] = torch.eye(width)
     _count_matches(network, block)
 
 
-def _count_matches(network: "LedBert", block: "Block") -> None:
+def _count_matches(network: "LedBert", block: Block) -> None:
     """Make the last channel carry how well a token is matched, from the co-attention to the score.
 
     The last context token is the whole house's mean, which centring makes blank. Every word attends
@@ -147,7 +148,7 @@ def align_words(network: "LedBert", houses: Sequence[HouseInputs], dialogs: Sequ
     words.measures.weight[-1, :NEAR_MEASURES] = 0.35
     regions.order.weight[BLANK, -2] = 10
 
-    block = cast("Block", network.blocks[0])
+    block = cast(Block, network.blocks[0])
     # After the norm, about 0.8 of a token's squared length says which word it is.
     same_word = torch.diag((torch.arange(width) < channels) * (_MATCH_LOGIT / (0.8 * width**0.5)) ** 0.5)
     for attention in (block.text_reads_vision.attention, block.vision_reads_text.attention):
@@ -160,7 +161,7 @@ def align_words(network: "LedBert", houses: Sequence[HouseInputs], dialogs: Sequ
 
 
 def _carry_to_score(
-    network: "LedBert", block: "Block", to_token: tuple[float, float], to_cls: tuple[float, float]
+    network: "LedBert", block: Block, to_token: tuple[float, float], to_cls: tuple[float, float]
 ) -> None:
     """Pass the last channel from the regions to each token, to [CLS] and to the score, with a gain and an offset."""
     for attention, (gain, offset) in ((block.text_reads_vision.attention, to_token), (block.text.attention, to_cls)):

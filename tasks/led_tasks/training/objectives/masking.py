@@ -8,7 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from led_agents.networks.base import pad
-from led_agents.networks.ledbert.model import LedBert, States
+from led_agents.networks.ledbert.layers import States
+from led_agents.networks.ledbert.model import LedBert
 from led_agents.tokens import DialogTokenizer
 
 PICKED = 0.15
