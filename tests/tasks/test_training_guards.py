@@ -68,10 +68,10 @@ def interrupted(led, monkeypatch):
         (("quick", "--set=temperature=1e-9"), "give 0.001 to 1000"),
         (("quick", "--epochs=2", "--set=goal_epochs=2"), "leaves none for dialogs"),
         (("attention", *TINY, "--size=graph_layers=1"), "--size graph_layers has no effect"),
-        (("attention", "--network=custom_network:BagOfWords", "--text-model=x"), "no TextNetwork"),
+        (("attention", "--network=custom_network:BagOfWords", "--text-model=x"), "not a TextNetwork"),
         (("attention", "--network=json:JSONDecoder"), "not a subclass"),
         (("led-bert-paths", "--set=negatives=3"), "negatives has no effect"),
-        (("led-bert-paths", f"--init={ROOT}/tests/formats/checkpoint-1-gcn"), "no led-bert network"),
+        (("led-bert-paths", f"--init={ROOT}/tests/formats/checkpoint-1-gcn"), "not a led-bert network"),
         (("led-bert-text",), "--data has no effect"),
     ],
 )

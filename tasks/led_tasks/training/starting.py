@@ -111,7 +111,7 @@ def _built(context: RunContext) -> tuple[Checkpoint, str]:
     kind = own_network(job.network) if job.network else network_class(recipe.network)
     declared = kind.Options.__struct_fields__
     given = job.given(*_NETWORK_OPTIONS)
-    hint = ", which is no TextNetwork" if job.network and job.text_model else ""
+    hint = ", which is not a TextNetwork" if job.network and job.text_model else ""
     refuse_arguments([name for name in given if name not in declared], f"on a {kind.__name__}{hint}")
     start = kind.build(_options(kind, recipe, given), context)
     return Checkpoint(start.network, start.tokenizer, start.features), start.source
@@ -129,7 +129,7 @@ def _continued(context: RunContext) -> tuple[Checkpoint, str]:
     if named and type(old.network) is not named:
         refuse_arguments(["network"], f"with --init {job.init}, which is a {type(old.network).__name__}")
     if recipe.objective != "dialogs" and not isinstance(old.network, network_class(recipe.network)):
-        raise InputError(f"{job.init} is no {recipe.network} network, which {job.recipe} trains; start from one")
+        raise InputError(f"{job.init} is not a {recipe.network} network, which {job.recipe} trains; start from one")
     features, sizes, new_features = old.features, {}, False
     if old.features:
         features = context.feature_kind(old.features.model if old.features.kind == "captions" else MINILM)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from led_agents.networks.ledbert.model import LedBert
 
 _UNUSED = re.compile(r"\.q_dense[12]\.|^cls\.predictions\.decoder\.|\.position_ids$")
-# VLN-BERT added these. A ViLBERT file has none of them, and they start afresh.
+# VLN-BERT added these. A ViLBERT file has none of them, and they start untrained.
 ADDED_BY_VLN_BERT = ("regions.bearing", "regions.next_bearing", "regions.order", "score")
 
 
