@@ -132,3 +132,13 @@ def serving(led, *arguments):
     finally:
         server.should_exit = True
         thread.join()
+
+
+def wait_until(page, condition, argument=None):
+    """Playwright's `wait_for_function` calls `eval` when it polls, which our pages forbid."""
+    script = f"""async argument => {{
+        const holds = {condition}, deadline = Date.now() + 30000;
+        while (!holds(argument) && Date.now() < deadline) await new Promise(done => setTimeout(done, 20));
+        return holds(argument);
+    }}"""
+    assert page.evaluate(script, argument), condition

@@ -60,5 +60,5 @@ def test_denying_a_place_lowers_it(belief, place):
 
 
 def test_general_meets_its_targets_on_people(downloads, real_data, led):
-    (row,) = led.json("eval", "--data", real_data, "--split", "valUnseen", "--locator", "general")["rows"]
+    row = led.json("eval", "--data", real_data, "--split", "valUnseen", "--locator", "general")
     assert row["le"] <= 5.2 and row["acc@0m"] >= 0.22 and row["acc@5m"] >= 0.73

@@ -8,7 +8,7 @@ import networkx as nx
 import pytest
 from playwright.sync_api import expect
 
-from browsing import AS_TEXT, PHONE, centre, chromium, fits_the_width, make_hostile, serving, visitor
+from browsing import AS_TEXT, PHONE, centre, chromium, fits_the_width, make_hostile, serving, visitor, wait_until
 from chat_server import endpoint
 from led_agents import ScoringLocator, as_locator
 from led_agents.decoding import Decoding
@@ -192,12 +192,12 @@ def test_picking_pinning_zooming_and_floors(report, visit):
     gap = "document.querySelector('.surface .mark.truth').getCTM().e - document.querySelector(start).getCTM().e"
     page.mouse.move(stool, y)
     page.mouse.wheel(0, -100)
-    page.wait_for_function(f"start => {gap} > {1.1 * (stool - oven)}", arg=start)
+    wait_until(page, f"start => {gap} > {1.1 * (stool - oven)}", start)
     press(page, "Zoom in")
     press(page, "Fit")
-    page.wait_for_function(f"start => Math.abs({gap} - {stool - oven}) < 0.5", arg=start)
+    wait_until(page, f"start => Math.abs({gap} - {stool - oven}) < 0.5", start)
     press(page, "Zoom in")
-    page.wait_for_function(f"start => {gap} > {1.7 * (stool - oven)}", arg=start)
+    wait_until(page, f"start => {gap} > {1.7 * (stool - oven)}", start)
     x, y = centre(truth)
     page.mouse.move(x, y)
     page.mouse.down()
@@ -228,7 +228,7 @@ def test_the_report_on_a_phone(report, visit):
     for kind, spread in (("touchStart", 20), ("touchMove", 50), ("touchMove", 100)):
         fingers = [{"x": x - spread, "y": y, "id": 0}, {"x": x + spread, "y": y, "id": 1}]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-    page.wait_for_function("document.querySelector('.ground').getCTM().a > 1.5")
+    wait_until(page, "() => document.querySelector('.ground').getCTM().a > 1.5")
     assert centre(page.locator(".surface .mark.truth")) == pytest.approx((x, y), abs=30)
 
 

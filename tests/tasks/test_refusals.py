@@ -211,7 +211,7 @@ def test_a_bad_request_to_train(led, arguments, cause):
     ("arguments", "cause"),
     [
         (("led-bert", "--preset=compact", "--size=word_regions=4"), "word_regions needs captions"),
-        (("best",), "the matcher compares words with captions"),
+        (("best", '--size=members=["captions"]'), "the matcher compares words with captions"),
     ],
 )
 def test_image_features_for_a_network_that_reads_captions(led, data, bert, arguments, cause):
