@@ -29,6 +29,7 @@ from led_env.observers.scene import scene_of
 from led_env.observers.scripted import NOT_UNDERSTOOD
 from led_env.observers.view import look
 from led_tasks.evaluation import likeness
+from samples import edit_json
 
 FAULTLESS = Noise(0, 0, 0, 0)
 NORTH, EAST, SOUTH, WEST = (quarter * math.pi / 2 for quarter in range(4))
@@ -462,3 +463,15 @@ def test_it_is_like_the_people_of_way(led, real_data):
     assert ours == pytest.approx(people, abs=0.1)
     assert figures["understood"]["questions"] > 0.95
     assert figures["agreement"]["agrees"] > 0.58 and figures["agreement"]["contradicts"] < 0.21
+
+
+def test_transfer_trains_on_the_observers_replies_alone(led, own_data, downloads):
+    def silence(records):
+        for record in records:
+            record["dialogArray"][1::2] = ["..."] * len(record["dialogArray"][1::2])
+
+    edit_json(own_data / "way_splits/train_data.json", silence)
+    where = "--data", own_data, "--split", "valUnseen"
+    transfer = led.json("observer", *where, "--transfer", "--games", 0)["transfer"]
+    chance = led.json("eval", *where, "--locator", "random")["le"]
+    assert len(transfer) == 2 and all(figures["le"] < 0.6 * chance for figures in transfer.values()), transfer
