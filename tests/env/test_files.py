@@ -174,7 +174,7 @@ def test_a_gzipped_file_is_held_to_the_size_limit(tmp_path, monkeypatch):
         (b'{"episodeId": 1}\n{"episodeId": 2}\n', "JSON Lines"),
         (b'["caf\xe9"]', "save it as JSON in UTF-8"),
         (b"PK\x03\x04...", "zip archive"),
-        (gzip.compress(b"[]")[:-5], "damaged gzip"),
+        (gzip.compress(b"[]", mtime=0)[:-5], "damaged gzip"),
         (b'{"1": {"viewpoint": "a"}}', "not an episode file"),
         (b'[{"scanName": "h", "dialogArray": ["q"]}]', "episodeId is missing"),
     ],
