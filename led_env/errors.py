@@ -1,7 +1,7 @@
 """The error for input that a user can correct, and the checks that raise it everywhere."""
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import TypeVar
 
@@ -17,6 +17,13 @@ def choose(kind: str, name: str, choices: Mapping[str, T]) -> T:
     if name not in choices:
         raise InputError(f"unknown {kind} {name!r}; use one of: {', '.join(choices)}")
     return choices[name]
+
+
+def refuse_without_effect(options: Sequence[str], reason: str) -> None:
+    """Refuse `options`, if there are any. `reason` ends the sentence: "--x has no effect without --y"."""
+    if options:
+        verb, them = ("has", "it") if len(options) == 1 else ("have", "them")
+        raise InputError(f"{' and '.join(options)} {verb} no effect {reason}; leave {them} out")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -51,12 +51,9 @@ def given(flag: str) -> bool:
 
 def refuse_unused(*flags: str, when: str) -> None:
     """Refuse those of `flags` that were given. `when` ends the sentence: "--x has no effect without --y"."""
-    from led_env import InputError
+    from led_env.errors import refuse_without_effect
 
-    unused = [flag for flag in flags if given(flag)]
-    if unused:
-        verb, them = ("has", "it") if len(unused) == 1 else ("have", "them")
-        raise InputError(f"{' and '.join(unused)} {verb} no effect {when}; leave {them} out")
+    refuse_without_effect([flag for flag in flags if given(flag)], when)
 
 
 data = option(

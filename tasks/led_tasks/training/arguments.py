@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import msgspec
 
 from led_agents.networks import Network
-from led_env import InputError
+from led_env.errors import InputError, refuse_without_effect
 from led_tasks.training.job import Job
 from led_tasks.training.recipes import Recipe
 from led_tasks.training.settings import Settings, changed
@@ -37,17 +37,11 @@ _UNUSED_ARGUMENTS = {
 
 
 def refuse_arguments(names: Iterable[str], reason: str) -> None:
-    _refuse([f"--{name.replace('_', '-')}" for name in names], reason)
+    refuse_without_effect([f"--{name.replace('_', '-')}" for name in names], reason)
 
 
 def refuse_settings(job: Job, names: Iterable[str], reason: str) -> None:
-    _refuse([f"--set {name}" for name in names if name in job.settings], reason)
-
-
-def _refuse(options: list[str], reason: str) -> None:
-    if options:
-        verb, them = ("has", "it") if len(options) == 1 else ("have", "them")
-        raise InputError(f"{' and '.join(options)} {verb} no effect {reason}; leave {them} out")
+    refuse_without_effect([f"--set {name}" for name in names if name in job.settings], reason)
 
 
 def settings_for(job: Job, recipe: Recipe) -> Settings:
@@ -83,7 +77,7 @@ def settings_for(job: Job, recipe: Recipe) -> Settings:
 def check_against_network(job: Job, network: Network) -> None:
     """Refuse the settings and sizes that this network ignores."""
     reason = f"on a {type(network).__name__}"
-    _refuse([f"--size {name}" for name in network.unused_sizes if name in job.sizes], reason)
+    refuse_without_effect([f"--size {name}" for name in network.unused_sizes if name in job.sizes], reason)
     if type(network).own_loss is not Network.own_loss:
         refuse_settings(job, _OF_TARGETS, f"{reason}, which has its own loss")
     if not any(group.pretrained for group in network.parameter_groups()):

@@ -17,6 +17,7 @@ from led_agents.model_card import without_folders
 from led_agents.pretrained import MINILM, fingerprint
 from led_env import InputError
 from led_env.data.routes import R2R, REVERIE, as_goal
+from led_env.data.sources import NAMED_SOURCES
 from led_env.data.splits import by_house
 from led_env.errors import choose
 from led_tasks.console import is_main_process, note
@@ -34,7 +35,6 @@ from led_tasks.training.starting import RunContext, starting_checkpoint
 from led_tasks.training.teacher import given_teacher, trained_teacher
 from led_tasks.training.trainer import Objective, Trainer, wait_for_everyone
 
-_GENERATED = ("builtin", "generated")
 _FREE_ON_RESUMING = {"save_seconds": 0, "chunk_nodes": 0, "workers": 0}
 
 
@@ -193,7 +193,7 @@ class _Run:
 
     def _is_generated(self) -> bool:
         data = self.context.data
-        own = isinstance(data, str) and data in _GENERATED and not self.job.features
+        own = isinstance(data, str) and data in NAMED_SOURCES and not self.job.features
         simulated = all(episode.simulated for episode in self.context.corpus.split.episodes)
         return own and simulated and all(step.generated for step in (self.teacher.lineage if self.teacher else ()))
 
